@@ -1,0 +1,84 @@
+cmake_minimum_required(VERSION 3.28)
+project(chainsift VERSION 0.1.0 LANGUAGES CXX)
+
+option(CHAINSIFT_TESTS "Build the tests" ON)
+option(CHAINSIFT_SANITIZE "Build with ASan and UBSan" OFF)
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
+
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno
+                    -fno-semantic-interposition)
+add_link_options(LINKER:--as-needed)
+if(CHAINSIFT_SANITIZE)
+  add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  add_link_options(-fsanitize=address,undefined)
+endif()
+
+foreach(package absl Arrow Parquet CLI11 Eigen3 fmt hwy nlohmann_json simdjson TBB yaml-cpp)
+  find_package(${package} CONFIG REQUIRED)
+endforeach()
+find_library(LIGHTGBM_LIBRARY _lightgbm REQUIRED)
+find_library(XGBOOST_LIBRARY xgboost REQUIRED)
+find_library(SVM_LIBRARY svm REQUIRED)
+
+# One library for each folder of src/, which uses only the layers before it.
+function(add_layer name)
+  cmake_parse_arguments(LAYER "" "" "USES;LIBRARIES" ${ARGN})
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.cpp)
+  list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(NOT sources)
+    add_library(chainsift_${name} INTERFACE)
+    list(TRANSFORM LAYER_USES PREPEND chainsift_)
+    target_link_libraries(chainsift_${name} INTERFACE ${LAYER_USES})
+    return()
+  endif()
+  add_library(chainsift_${name} STATIC ${sources})
+  list(TRANSFORM LAYER_USES PREPEND chainsift_)
+  target_include_directories(chainsift_${name} PUBLIC src)
+  target_link_libraries(chainsift_${name} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
+endfunction()
+
+add_layer(base LIBRARIES TBB::tbb hwy::hwy absl::strings)
+add_layer(output USES base
+  LIBRARIES Arrow::arrow_shared Parquet::parquet_shared nlohmann_json::nlohmann_json absl::strings)
+add_layer(ledger USES base LIBRARIES absl::flat_hash_map absl::strings absl::time hwy::hwy)
+add_layer(ingest USES ledger
+  LIBRARIES Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson yaml-cpp::yaml-cpp
+            absl::flat_hash_map absl::strings absl::time TBB::tbb)
+add_layer(nn USES base LIBRARIES hwy::hwy)
+add_layer(learn USES nn
+  LIBRARIES ${LIGHTGBM_LIBRARY} ${XGBOOST_LIBRARY} ${SVM_LIBRARY} Eigen3::Eigen hwy::hwy
+            simdjson::simdjson absl::strings)
+add_layer(features USES ledger learn LIBRARIES absl::flat_hash_map absl::strings)
+add_layer(detect USES features output LIBRARIES absl::crc32c absl::strings)
+add_layer(evaluate USES detect LIBRARIES nlohmann_json::nlohmann_json absl::strings)
+add_layer(simulate USES ledger output)
+add_layer(cli USES ingest evaluate simulate
+  LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json absl::strings)
+
+if(EXISTS ${PROJECT_SOURCE_DIR}/src/cli/main.cpp)
+  target_compile_definitions(chainsift_cli PRIVATE CHAINSIFT_VERSION="${PROJECT_VERSION}")
+  add_executable(chainsift src/cli/main.cpp)
+  target_link_libraries(chainsift PRIVATE chainsift_cli)
+endif()
+
+if(CHAINSIFT_TESTS)
+  enable_testing()
+  add_subdirectory(tests)
+endif()
+
+# Each bench/NAME.cpp times one kernel for the scripts beside it. Built only when asked for.
+file(GLOB benchmarks CONFIGURE_DEPENDS bench/*.cpp)
+foreach(source ${benchmarks})
+  cmake_path(GET source STEM name)
+  add_executable(bench_${name} EXCLUDE_FROM_ALL ${source})
+  target_link_libraries(bench_${name} PRIVATE chainsift_features chainsift_ingest)
+endforeach()

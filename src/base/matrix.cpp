@@ -1,0 +1,33 @@
+#include "base/matrix.h"
+
+#include <algorithm>
+
+namespace chainsift {
+
+Matrix take_rows(const Matrix& matrix, std::span<const uint32_t> rows) {
+  Matrix taken(rows.size(), matrix.cols());
+  for (size_t r = 0; r < rows.size(); ++r) {
+    std::ranges::copy(matrix.row(rows[r]), taken.row(r).begin());
+  }
+  return taken;
+}
+
+Matrix join_columns(std::span<const Matrix> parts) {
+  size_t cols = 0;
+  for (const Matrix& part : parts) cols += part.cols();
+  Matrix joined(parts.empty() ? 0 : parts.front().rows(), cols);
+  float* next = joined.data();
+  for (size_t r = 0; r < joined.rows(); ++r) {
+    for (const Matrix& part : parts) next = std::ranges::copy(part.row(r), next).out;
+  }
+  return joined;
+}
+
+void transpose(const Matrix& matrix, Matrix& transposed) {
+  transposed.resize(matrix.cols(), matrix.rows());
+  for (size_t r = 0; r < matrix.rows(); ++r) {
+    for (size_t c = 0; c < matrix.cols(); ++c) transposed(c, r) = matrix(r, c);
+  }
+}
+
+}  // namespace chainsift

@@ -1,0 +1,35 @@
+#include "base/parallel.h"
+
+#include <tbb/global_control.h>
+#include <tbb/parallel_for.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <optional>
+
+namespace chainsift {
+
+void set_thread_count(int threads) {
+  static std::optional<tbb::global_control> limit;
+  limit.reset();
+  if (threads > 0) limit.emplace(tbb::global_control::max_allowed_parallelism, threads);
+}
+
+int thread_count() {
+  const auto allowed =
+      tbb::global_control::active_value(tbb::global_control::max_allowed_parallelism);
+  return std::min(static_cast<int>(allowed), tbb::this_task_arena::max_concurrency());
+}
+
+void parallel_for(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body) {
+  if (count == 0) return;
+  if (count <= grain) return body(0, count);
+  // Isolation keeps a waiting thread from starting other work over its thread-local scratch.
+  tbb::this_task_arena::isolate([&] {
+    tbb::parallel_for(size_t{0}, piece_count(count, grain), [&](size_t piece) {
+      body(piece * grain, std::min(count, (piece + 1) * grain));
+    });
+  });
+}
+
+}  // namespace chainsift

@@ -1,0 +1,35 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "base/archive.h"
+#include "base/options.h"
+#include "learn/examples.h"
+
+namespace chainsift {
+
+struct ClassifierSettings {
+  std::string kind = "lightgbm";
+
+  Options options();
+};
+
+class Classifier {
+ public:
+  virtual ~Classifier() = default;
+
+  virtual size_t input_width() const = 0;
+  // The log-odds that each row is abnormal, by the classifier's own lights: finite, and above 0
+  // where it would itself say "abnormal". A row's value does not depend on the other rows.
+  virtual std::vector<float> log_odds(const Matrix& rows) const = 0;
+  virtual void save(Writer& writer) const = 0;
+};
+
+// The same examples and seed give the same classifier on any number of threads.
+std::unique_ptr<Classifier> fit_classifier(const ClassifierSettings& settings,
+                                           const Examples& examples, uint64_t seed);
+std::unique_ptr<Classifier> load_classifier(Reader& reader);
+
+}  // namespace chainsift

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <variant>
+#include <vector>
+
+namespace chainsift {
+
+// A column of results. Text is borrowed; a NaN is written as an empty cell or null.
+struct TableColumn {
+  std::string name;
+  std::variant<std::vector<std::string_view>, std::vector<float>, std::vector<double>,
+               std::vector<int64_t>, std::vector<bool>>
+      values;
+};
+
+using Table = std::vector<TableColumn>;
+
+enum class TableFormat { kCsv, kJsonLines, kParquet };
+
+// By the path's ending. Throws UsageError for an ending that it does not know.
+TableFormat table_format(const std::string& path);
+
+// Writes a table in blocks of rows, to a file that appears on commit() or to "-".
+class TableWriter {
+ public:
+  TableWriter(const std::string& path, TableFormat format);
+  ~TableWriter();
+
+  // Every block has the same columns. Write at least one, if only an empty one.
+  void write(const Table& block);
+  void commit();
+
+ private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+}  // namespace chainsift
