@@ -31,6 +31,12 @@ class Matrix {
     values_.resize(rows * cols);
   }
 
+  // Keeps the memory, and sets every value to zero.
+  void reset(size_t rows, size_t cols) {
+    values_.clear();
+    resize(rows, cols);
+  }
+
   bool operator==(const Matrix&) const = default;
 
  private:

@@ -7,15 +7,10 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "support/files.h"
+#include "support/gradient_check.h"
 
 namespace chainsift {
 namespace {
-
-Matrix random_matrix(size_t rows, size_t cols, Random& random) {
-  Matrix matrix(rows, cols);
-  for (float& value : matrix.values()) value = static_cast<float>(random.normal());
-  return matrix;
-}
 
 TEST(Multiply, MatchesPlainLoopsAndIgnoresOtherRows) {
   Random random(1);
