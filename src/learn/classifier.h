@@ -12,6 +12,14 @@ namespace chainsift {
 
 struct ClassifierSettings {
   std::string kind = "lightgbm";
+  // For the tree models. 0 stands for the kind's own value.
+  int trees = 0;
+  double tree_rate = 0;
+  int tree_leaves = 0;
+  int tree_depth = 0;
+  int leaf_examples = 0;
+  double tree_feature_share = 0;
+  double tree_l2 = 0;
 
   Options options();
 };
@@ -25,6 +33,11 @@ class Classifier {
   // where it would itself say "abnormal". A row's value does not depend on the other rows.
   virtual std::vector<float> log_odds(const Matrix& rows) const = 0;
   virtual void save(Writer& writer) const = 0;
+
+ protected:
+  void check_width(const Matrix& rows) const;
+  // For models whose answer is a share of votes, which may be all or none.
+  static float vote_log_odds(float share);
 };
 
 // The same examples and seed give the same classifier on any number of threads.

@@ -14,4 +14,8 @@ struct Examples {
   std::vector<float> weights;
 };
 
+// Throws Error unless the parts fit, values are finite, weights are positive and both classes
+// occur.
+void check_examples(const Examples& examples);
+
 }  // namespace chainsift

@@ -1,0 +1,66 @@
+#include "learn/classifier.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "base/error.h"
+#include "learn/forest.h"
+#include "learn/lightgbm.h"
+
+namespace chainsift {
+namespace {
+
+struct Kind {
+  const char* name;
+  std::unique_ptr<Classifier> (*fit)(const ClassifierSettings&, const Examples&, uint64_t seed);
+};
+
+constexpr Kind kKinds[] = {{"lightgbm", fit_lightgbm}};
+
+}  // namespace
+
+Options ClassifierSettings::options() {
+  std::vector<std::string> names;
+  for (const Kind& known : kKinds) names.emplace_back(known.name);
+  return {
+      {"classifier", &kind, "The model that learns from the features", 0, 0, names},
+      {"trees", &trees, "Number of trees (0: the classifier's own)", 0, 100'000},
+      {"tree-rate", &tree_rate, "Learning rate of boosting (0: the classifier's own)", 0, 1},
+      {"tree-leaves", &tree_leaves, "Most leaves in a tree (0: the classifier's own)", 0, 131'072},
+      {"tree-depth", &tree_depth, "Most levels in a tree (0: the classifier's own)", 0, 1000},
+      {"leaf-examples", &leaf_examples, "Fewest examples in a leaf (0: the classifier's own)", 0,
+       1e6},
+      {"tree-feature-share", &tree_feature_share,
+       "Share of the features that a split chooses from (0: the classifier's own)", 0, 1},
+      {"tree-l2", &tree_l2, "L2 penalty on boosted leaves (0: the classifier's own)", 0, 1e6},
+  };
+}
+
+void Classifier::check_width(const Matrix& rows) const {
+  if (rows.rows() > 0 && rows.cols() != input_width()) {
+    fail("the classifier takes {} features, not {}", input_width(), rows.cols());
+  }
+}
+
+float Classifier::vote_log_odds(float share) {
+  constexpr double kDoubt = 1e-3;
+  const double bounded = std::clamp(share, 0.0F, 1.0F);
+  return std::log((bounded + kDoubt) / (1 - bounded + kDoubt));
+}
+
+std::unique_ptr<Classifier> fit_classifier(const ClassifierSettings& settings,
+                                           const Examples& examples, uint64_t seed) {
+  check_examples(examples);
+  for (const Kind& kind : kKinds) {
+    if (settings.kind == kind.name) return kind.fit(settings, examples, seed);
+  }
+  fail<UsageError>("there is no classifier named '{}'", settings.kind);
+}
+
+std::unique_ptr<Classifier> load_classifier(Reader& reader) {
+  const std::string tag = reader.text();
+  Reader::expect(tag == Forest::kTag);
+  return Forest::load(reader);
+}
+
+}  // namespace chainsift

@@ -1,0 +1,57 @@
+#include "learn/forest.h"
+
+#include <cmath>
+
+#include "learn/lightgbm.h"
+#include "learn/tables.h"
+#include "support/files.h"
+
+namespace chainsift {
+namespace {
+
+using testing::FloatNear;
+using testing::Pointwise;
+
+// The training rows, then rows that lie on and just beside each threshold.
+Matrix with_edge_rows(Matrix rows, std::span<const TreeNode> nodes) {
+  const size_t count = rows.rows();
+  Random random(1);
+  rows.resize(count + 600, rows.cols());
+  for (size_t r = count; r < rows.rows(); ++r) {
+    for (int edit = 0; edit < 40; ++edit) {
+      const TreeNode& node = nodes[random.below(nodes.size())];
+      if (node.is_leaf() || std::abs(node.value) < 1e-30) continue;
+      rows(r, node.feature) = random.chance(0.5) ? node.value : std::nextafter(node.value, 99.0F);
+    }
+  }
+  return rows;
+}
+
+TEST(Forest, ScoresAsLightGbmDoes) {
+  const Examples examples = two_clouds(1500, 7, 1, 1);
+  for (const int leaves : {2, 50, 600}) {
+    const LightGbm library({.trees = 12, .tree_leaves = leaves, .leaf_examples = 1}, examples, 1);
+    const Forest forest(7, Forest::Sum::kLogOdds, library.nodes());
+    const Matrix rows = with_edge_rows(examples.rows, forest.nodes());
+    EXPECT_THAT(forest.log_odds(rows), Pointwise(FloatNear(1e-5), library.log_odds(rows)));
+    EXPECT_EQ(forest.nodes()[0].cover, 1500);
+  }
+}
+
+TEST(Forest, RefusesNodesThatAreNotTrees) {
+  const TreeNode leaf{0, 0, 1, 1};
+  const auto build = [](const std::vector<TreeNode>& nodes) {
+    return [=] { Forest(2, Forest::Sum::kLogOdds, nodes); };
+  };
+  EXPECT_NO_THROW(build({{1, 2, 0, 2}, leaf, leaf, leaf})());
+  EXPECT_THAT(build({}), fails_with("damaged"));
+  EXPECT_THAT(build({{2, 2, 0, 2}, leaf, leaf}), fails_with("damaged"));
+  EXPECT_THAT(build({{1, 1, 0, 2}, leaf, leaf}), fails_with("damaged"));
+  EXPECT_THAT(build({{1, 2, 0, 2}, leaf}), fails_with("damaged"));
+  EXPECT_THAT(build({{1, 2, NAN, 2}, leaf, leaf}), fails_with("damaged"));
+  EXPECT_THAT(build({{0, 0, INFINITY, 1}}), fails_with("damaged"));
+  EXPECT_THAT(build({{0, 0, 1, 0}}), fails_with("damaged"));
+}
+
+}  // namespace
+}  // namespace chainsift
