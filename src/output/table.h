@@ -9,19 +9,26 @@
 
 namespace chainsift {
 
-// A column of results. Text is borrowed; a NaN is written as an empty cell or null.
+// A column of results. Text is borrowed; a NaN is written as an empty cell or null, and so is an
+// infinity in JSON. In CSV, text that a spreadsheet would run gains a leading apostrophe. In JSON
+// and Parquet, text is exact, save that bytes which are not UTF-8 become U+FFFD.
 struct TableColumn {
   std::string name;
   std::variant<std::vector<std::string_view>, std::vector<float>, std::vector<double>,
                std::vector<int64_t>, std::vector<bool>>
       values;
+
+  size_t size() const {
+    return std::visit([](const auto& cells) { return cells.size(); }, values);
+  }
 };
 
 using Table = std::vector<TableColumn>;
 
 enum class TableFormat { kCsv, kJsonLines, kParquet };
 
-// By the path's ending. Throws UsageError for an ending that it does not know.
+// By the path's ending, in any letter case; "-" is CSV.
+// Throws UsageError for an ending that it does not know.
 TableFormat table_format(const std::string& path);
 
 // Writes a table in blocks of rows, to a file that appears on commit() or to "-".
@@ -38,5 +45,8 @@ class TableWriter {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// A whole table at once, in the format of the path's ending.
+void write_table(const std::string& path, const Table& table);
 
 }  // namespace chainsift
