@@ -49,7 +49,7 @@ endfunction()
 add_layer(base LIBRARIES TBB::tbb hwy::hwy absl::strings)
 add_layer(output USES base
   LIBRARIES Arrow::arrow_shared Parquet::parquet_shared nlohmann_json::nlohmann_json absl::strings)
-add_layer(ledger USES base LIBRARIES absl::flat_hash_map absl::strings absl::time hwy::hwy)
+add_layer(ledger USES base LIBRARIES absl::flat_hash_map absl::strings absl::time hwy::hwy crypto)
 add_layer(ingest USES ledger
   LIBRARIES Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson yaml-cpp::yaml-cpp
             absl::flat_hash_map absl::strings absl::time TBB::tbb)

@@ -7,11 +7,10 @@
 #include <string_view>
 #include <vector>
 
+#include "ledger/draft.h"
 #include "ledger/segment.h"
 
 namespace chainsift {
-
-class Draft;
 
 // How much of an account's history a ledger is known to hold.
 enum class History : uint8_t {
@@ -25,13 +24,15 @@ enum class History : uint8_t {
 class Ledger {
  public:
   // "ethereum", "bitcoin" and so on; empty when the input does not say.
-  const std::string& chain() const;
+  const std::string& chain() const { return chain_; }
+  // Throws Error when the ledger already holds another chain.
+  void set_chain(std::string_view name);
 
   // Adds one segment. Accounts that are already known keep their numbers.
   void append(std::vector<Draft> drafts);
   // Undoes the last append.
   void take_back();
-  std::span<const Segment> segments() const;
+  std::span<const Segment> segments() const { return segments_; }
 
   size_t transfer_count() const;
   size_t account_count() const;
@@ -40,14 +41,28 @@ class Ledger {
   std::optional<AccountId> find(std::string_view typed_address) const;
 
   // The first is always the native coin.
-  std::span<const Asset> assets() const;
+  std::span<const Asset> assets() const { return assets_; }
+  // The exact sum of each asset's amounts.
+  std::vector<Total> totals() const;
 
   History history(AccountId account) const;
   // The accounts that the input was exported for, in order of number.
   std::vector<AccountId> subjects() const;
+  // What its exports cover and lack; null for an account that is not a subject.
+  const Subject* subject(AccountId account) const;
+  // Sets the subjects of the last append, with which they are taken back.
+  void set_subjects(std::vector<Subject> subjects);
 
   // A new ledger of the chosen transfers, holding only the accounts that they name.
   Ledger filtered(const std::function<bool(const Segment&, size_t row)>& keep) const;
+
+ private:
+  const Segment& home_of(AccountId account) const;
+
+  std::string chain_;
+  std::vector<Asset> assets_{Asset{}};
+  std::vector<Segment> segments_;
+  bool has_subjects_ = false;
 };
 
 }  // namespace chainsift

@@ -7,6 +7,25 @@
 
 namespace chainsift {
 
+// Why a subject's exports are known not to be whole.
+enum class Gap : uint8_t {
+  kNone,
+  kUnsureSubject,   // Two accounts are in every row, and the export may be of either.
+  kPage,            // Only a page of a longer list was saved.
+  kRowCap,          // An export stops at its exporter's limit.
+  kNoTransactions,  // There are internal transfers only.
+  kOverspent,       // It spends far more than it receives.
+};
+
+// An account that some input was exported for.
+struct Subject {
+  AccountId account = 0;
+  std::array<bool, 3> covered{};  // By TransferKind.
+  Gap gap = Gap::kNone;
+
+  bool covers(TransferKind kind) const { return covered[static_cast<size_t>(kind)]; }
+};
+
 // Transfers that joined the ledger together, and the accounts first met in them. It never changes,
 // and is all plain columns, so that it can be mapped from a file. Row order carries no meaning.
 struct Segment {
@@ -15,6 +34,8 @@ struct Segment {
   Column<uint64_t> account_keys;
   Column<uint64_t> address_ends;
   Column<char> address_bytes;
+  AssetId first_asset = 0;   // Assets from here on were first met in this segment.
+  Column<Subject> subjects;  // In order of account. They override those of earlier segments.
 
   // Hot columns, which features read. Each has a value for every transfer.
   Column<AccountId> from;
@@ -33,6 +54,10 @@ struct Segment {
 
   size_t size() const { return from.size(); }
   Transfer transfer(size_t row) const;
+
+  // Of the accounts first met here.
+  std::string_view address(AccountId account) const;
+  std::optional<AccountId> find(std::string_view canonical, uint64_t key) const;
 };
 
 }  // namespace chainsift

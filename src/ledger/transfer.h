@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <optional>
 #include <string>
+#include <string_view>
 
 #include "ledger/amount.h"
 #include "ledger/time.h"
@@ -22,6 +23,11 @@ struct Asset {
   std::string id = "native";  // Or a token's contract, or its name where the input has no other.
   std::string symbol;         // Free text: never an identity.
   bool base_units = false;    // Its decimals are unknown, so amounts are not in whole tokens.
+
+  // Files may disagree on a symbol. The choice does not depend on their order.
+  void offer_symbol(std::string_view other) {
+    if (!other.empty() && (symbol.empty() || other < symbol)) symbol = other;
+  }
 };
 
 using Block = uint32_t;
@@ -41,7 +47,9 @@ struct Transfer {
   Time time = kNoTime;
   Block block = kNoBlock;
   TransactionHash hash{};
-  uint32_t index = kNoIndex;  // Tells apart the transfers of one transaction.
+  // With the hash, its identity: a transaction's place in its block (or 0), a token transfer's log
+  // index, or a digest of a call's trace address. Many exports give none.
+  uint32_t index = kNoIndex;
   TransferKind kind = TransferKind::kTransaction;
 };
 

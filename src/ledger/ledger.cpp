@@ -1,0 +1,143 @@
+#include "ledger/ledger.h"
+
+#include <algorithm>
+#include <ranges>
+
+#include "base/error.h"
+#include "ledger/address.h"
+#include "ledger/chain.h"
+#include "ledger/segment_builder.h"
+
+namespace chainsift {
+
+void Ledger::set_chain(std::string_view name) {
+  if (name.empty()) return;
+  if (!chain_.empty() && chain_ != name) {
+    fail("a ledger holds one chain: this one holds {}, and cannot take {}", chain_, name);
+  }
+  chain_ = name;
+  if (const Chain* known = find_chain(name)) assets_[kNativeAsset].symbol = known->coin;
+}
+
+void Ledger::append(std::vector<Draft> drafts) {
+  segments_.push_back(SegmentBuilder::build(std::move(drafts), segments_, assets_));
+}
+
+void Ledger::take_back() {
+  if (segments_.empty()) fail("the ledger has nothing to take back");
+  assets_.resize(segments_.back().first_asset);
+  segments_.pop_back();
+  has_subjects_ = !subjects().empty();
+}
+
+size_t Ledger::transfer_count() const {
+  size_t count = 0;
+  for (const Segment& segment : segments_) count += segment.size();
+  return count;
+}
+
+size_t Ledger::account_count() const {
+  if (segments_.empty()) return 0;
+  return segments_.back().first_account + segments_.back().account_keys.size();
+}
+
+const Segment& Ledger::home_of(AccountId account) const {
+  return *std::prev(std::ranges::upper_bound(segments_, account, {}, &Segment::first_account));
+}
+
+std::string_view Ledger::address(AccountId account) const {
+  return home_of(account).address(account);
+}
+
+uint64_t Ledger::key(AccountId account) const {
+  const Segment& home = home_of(account);
+  return home.account_keys[account - home.first_account];
+}
+
+std::optional<AccountId> Ledger::find(std::string_view typed_address) const {
+  std::string scratch;
+  const std::string_view canonical = canonical_address(typed_address, scratch);
+  const uint64_t key = address_key(canonical);
+  for (const Segment& segment : segments_) {
+    if (const auto account = segment.find(canonical, key)) return account;
+  }
+  return std::nullopt;
+}
+
+std::vector<Total> Ledger::totals() const {
+  std::vector<Total> totals(assets_.size());
+  for (const Segment& segment : segments_) {
+    for (size_t row = 0; row < segment.exact_amount.size(); ++row) {
+      const auto amount = Amount::unpack(segment.exact_amount[row], segment.wide_amounts);
+      if (amount) totals[segment.asset[row]].add(*amount);
+    }
+  }
+  return totals;
+}
+
+History Ledger::history(AccountId account) const {
+  if (!has_subjects_) return History::kUnknown;
+  const Subject* found = subject(account);
+  if (found == nullptr) return History::kFragment;
+  return found->gap == Gap::kNone ? History::kWhole : History::kPartial;
+}
+
+std::vector<AccountId> Ledger::subjects() const {
+  std::vector<AccountId> accounts;
+  for (const Segment& segment : segments_) {
+    for (const Subject& subject : segment.subjects) accounts.push_back(subject.account);
+  }
+  std::ranges::sort(accounts);
+  accounts.erase(std::ranges::unique(accounts).begin(), accounts.end());
+  return accounts;
+}
+
+const Subject* Ledger::subject(AccountId account) const {
+  for (const Segment& segment : std::views::reverse(segments_)) {
+    const auto found = std::ranges::lower_bound(segment.subjects, account, {}, &Subject::account);
+    if (found != segment.subjects.end() && found->account == account) return &*found;
+  }
+  return nullptr;
+}
+
+void Ledger::set_subjects(std::vector<Subject> subjects) {
+  if (segments_.empty()) append({});
+  std::ranges::sort(subjects, {}, &Subject::account);
+  segments_.back().subjects = Column<Subject>(std::move(subjects));
+  has_subjects_ = !this->subjects().empty();
+}
+
+Ledger Ledger::filtered(const std::function<bool(const Segment&, size_t row)>& keep) const {
+  constexpr AccountId kUnseen = UINT32_MAX;
+  std::vector<Draft> drafts(1);
+  Draft& draft = drafts.front();
+  std::vector<AccountId> accounts(account_count(), kUnseen);
+  std::vector<AssetId> assets;
+  assets.reserve(assets_.size());
+  for (const Asset& asset : assets_) assets.push_back(draft.asset(asset));
+  for (const Segment& segment : segments_) {
+    for (size_t row = 0; row < segment.size(); ++row) {
+      if (!keep(segment, row)) continue;
+      Transfer transfer = segment.transfer(row);
+      for (AccountId* end : {&transfer.from, &transfer.to}) {
+        if (accounts[*end] == kUnseen) accounts[*end] = draft.account(address(*end));
+        *end = accounts[*end];
+      }
+      transfer.asset = assets[transfer.asset];
+      draft.add(transfer);
+    }
+  }
+  Ledger chosen;
+  chosen.set_chain(chain_);
+  chosen.append(std::move(drafts));
+  std::vector<Subject> kept;
+  for (const AccountId account : subjects()) {
+    if (const auto renumbered = chosen.find(address(account))) {
+      kept.emplace_back(*subject(account)).account = *renumbered;
+    }
+  }
+  chosen.set_subjects(std::move(kept));
+  return chosen;
+}
+
+}  // namespace chainsift
