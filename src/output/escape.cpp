@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <nlohmann/json.hpp>
 
+#include "base/text.h"
+
 namespace chainsift {
 namespace {
 
@@ -63,6 +65,11 @@ void append_json_text(std::string& out, std::string_view text) {
     out += text;
     out += '"';
   }
+}
+
+std::string html_text(std::string_view text) {
+  return absl::StrReplaceAll(printable(valid_utf8(text)),
+                             {{"&", "&amp;"}, {"<", "&lt;"}, {">", "&gt;"}, {"\"", "&quot;"}});
 }
 
 bool is_ascii(std::string_view text) { return !has(text, kNotAscii); }

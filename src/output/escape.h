@@ -9,6 +9,9 @@ namespace chainsift {
 void append_csv_text(std::string& out, std::string_view text);
 void append_json_text(std::string& out, std::string_view text);
 
+// For an element or a double-quoted attribute.
+std::string html_text(std::string_view text);
+
 bool is_ascii(std::string_view text);
 // The text, with U+FFFD for bytes that are not UTF-8.
 std::string valid_utf8(std::string_view text);
