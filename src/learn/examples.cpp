@@ -26,4 +26,14 @@ void check_examples(const Examples& examples) {
   }
 }
 
+std::array<ExampleClass, 2> split_classes(const Examples& examples) {
+  std::array<ExampleClass, 2> classes;
+  for (uint32_t r = 0; r < examples.rows.rows(); ++r) {
+    ExampleClass& own = classes[examples.abnormal[r] != 0];
+    own.rows.push_back(r);
+    own.weight += examples.weights[r];
+  }
+  return classes;
+}
+
 }  // namespace chainsift

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -17,5 +18,13 @@ struct Examples {
 // Throws Error unless the parts fit, values are finite, weights are positive and both classes
 // occur.
 void check_examples(const Examples& examples);
+
+struct ExampleClass {
+  std::vector<uint32_t> rows;
+  double weight = 0;
+};
+
+// The normal class, then the abnormal one.
+std::array<ExampleClass, 2> split_classes(const Examples& examples);
 
 }  // namespace chainsift

@@ -3,12 +3,14 @@
 #include "base/parallel.h"
 #include "base/random.h"
 #include "learn/examples.h"
+#include "support/gradient_check.h"
 
 namespace chainsift {
 
-inline Matrix normal_matrix(size_t rows, size_t cols, Random& random) {
+// Like adjacency rows: `share` of the cells hold small counts.
+inline Matrix count_matrix(size_t rows, size_t cols, double share, Random& random) {
   Matrix matrix(rows, cols);
-  for (float& value : matrix.values()) value = static_cast<float>(random.normal());
+  for (float& value : matrix.values()) value = random.chance(share) ? 1 + random.below(4) : 0;
   return matrix;
 }
 
@@ -16,7 +18,7 @@ inline Matrix normal_matrix(size_t rows, size_t cols, Random& random) {
 // is mostly zero, with ties.
 inline Examples two_clouds(size_t count, size_t width, double gap, uint64_t seed) {
   Random random(seed);
-  Examples examples{normal_matrix(count, width, random), {}, std::vector<float>(count, 1)};
+  Examples examples{random_matrix(count, width, random), {}, std::vector<float>(count, 1)};
   for (size_t r = 0; r < count; ++r) {
     const bool abnormal = r % 3 == 0;
     examples.abnormal.push_back(abnormal);
