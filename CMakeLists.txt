@@ -1,5 +1,6 @@
 cmake_minimum_required(VERSION 3.28)
 project(chainsift VERSION 0.1.0 LANGUAGES CXX)
+set(CMAKE_MESSAGE_LOG_LEVEL WARNING)
 
 option(CHAINSIFT_TESTS "Build the tests" ON)
 option(CHAINSIFT_SANITIZE "Build with ASan and UBSan" OFF)
@@ -13,8 +14,9 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_CXX_FLAGS_RELEASE "-O2 -DNDEBUG")
 
-add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -fno-math-errno
-                    -fno-semantic-interposition)
+add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-maybe-uninitialized
+                    -fno-math-errno
+                    -fno-semantic-interposition -fopenmp-simd)
 add_link_options(LINKER:--as-needed)
 if(CHAINSIFT_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)

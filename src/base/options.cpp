@@ -60,6 +60,12 @@ void Option::set(std::string_view text) const {
   std::visit([&](auto* target) { parse(*this, text, *target); }, field);
 }
 
+Flags values_of(const Options& options) {
+  Flags flags;
+  for (const Option& option : options) flags.emplace_back(option.name, option.get());
+  return flags;
+}
+
 std::string Option::get() const {
   return std::visit(
       []<class T>(const T* target) {

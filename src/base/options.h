@@ -26,6 +26,10 @@ struct Option {
 
 using Options = std::vector<Option>;
 
+// Options by name, with their values as typed.
+using Flags = std::vector<std::pair<std::string, std::string>>;
+Flags values_of(const Options& options);
+
 inline Options operator+(Options first, const Options& second) {
   first.insert(first.end(), second.begin(), second.end());
   return first;

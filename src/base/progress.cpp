@@ -27,7 +27,7 @@ void note(std::string_view text) {
 Progress::Progress(std::string task, size_t total)
     : task_(std::move(task)), total_(std::max<size_t>(total, 1)) {
   const std::scoped_lock lock(mutex);
-  if (current != nullptr) current->progress(task_, 0);
+  if (current != nullptr) current->started(task_);
 }
 
 Progress::~Progress() {

@@ -12,6 +12,8 @@ class Reporter {
  public:
   virtual ~Reporter() = default;
   virtual void note(std::string_view text) = 0;
+  // Tasks nest: `finished` ends the latest one.
+  virtual void started(std::string_view task) = 0;
   virtual void progress(std::string_view task, double share_done) = 0;
   virtual void finished() = 0;
 };

@@ -24,22 +24,26 @@ inline double dot(const Matrix& a, const Matrix& b) {
   return sum;
 }
 
-// Compares a gradient with central differences of the loss. A step may cross a ReLU's corner, so
-// the closest of several step sizes counts.
+// Compares a gradient with finite differences of the loss. A step may cross a ReLU's corner, so
+// the closest of several steps, to one side or both, counts.
 inline void expect_gradient(std::span<float> values, std::span<const float> gradient,
                             const std::function<double()>& loss) {
   ASSERT_EQ(values.size(), gradient.size());
   float largest = 0;
   for (const float slope : gradient) largest = std::max(largest, std::abs(slope));
   ASSERT_GT(largest, 1e-3) << "a gradient of zero would show nothing";
+  const double here = loss();
   for (size_t i = 0; i < values.size(); ++i) {
     const float kept = values[i];
     double error = INFINITY;
     for (const float step : {1e-2F, 2e-3F, 3e-4F}) {
       values[i] = kept + step;
-      const double above = loss();
+      const double ahead = (loss() - here) / step;
       values[i] = kept - step;
-      error = std::min(error, std::abs((above - loss()) / (2 * step) - gradient[i]));
+      const double behind = (here - loss()) / step;
+      for (const double slope : {ahead, behind, (ahead + behind) / 2}) {
+        error = std::min(error, std::abs(slope - gradient[i]));
+      }
     }
     values[i] = kept;
     ASSERT_LT(error, 1e-4 + 3e-3 * largest) << "at value " << i << ", gradient " << gradient[i];
