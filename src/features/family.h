@@ -1,0 +1,50 @@
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "base/archive.h"
+#include "base/matrix.h"
+#include "ledger/transfer.h"
+
+namespace chainsift {
+
+class Workspace;
+
+struct Feature {
+  std::string name;
+  std::string sentence;
+};
+
+// A group of features, with whatever it has learned. It does not change once fitted.
+class Family {
+ public:
+  virtual ~Family() = default;
+
+  virtual std::vector<Feature> features() const = 0;
+
+  // How many hops away a changed history can change an account's row: 0 for its own alone.
+  virtual int reach() const = 0;
+
+  // A row of finite values for each account. A row does not depend on which others are asked for,
+  // and the cost follows what lies within reach of them.
+  virtual Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const = 0;
+
+  // False for an account that this family has no ground to describe.
+  virtual bool knows(Workspace& /*workspace*/, AccountId /*account*/) const { return true; }
+
+  // False when it reads only who dealt with whom.
+  virtual bool reads_amounts_or_times() const { return true; }
+
+  virtual void save(Writer& /*writer*/) const {}
+};
+
+using FamilyPtr = std::shared_ptr<const Family>;
+
+// `stem`_1, `stem`_2 and so on, for numbers that mean something only together.
+std::vector<Feature> numbered_features(const std::string& stem, size_t count,
+                                       const std::string& of_what);
+
+}  // namespace chainsift

@@ -1,0 +1,214 @@
+#include "features/statistical.h"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "features/row_by_row.h"
+
+namespace chainsift {
+namespace {
+
+// The six aggregates of HNND's equation 1, over values that are not negative. All are 0 of nothing.
+class Aggregates {
+ public:
+  void add(double value) {
+    if (count_++ == 0) first_ = least_ = value;
+    least_ = std::min(least_, value);
+    most_ = std::max(most_, value);
+    sum_ += value;
+    // Offsets from the first value keep the deviation of equal values at exactly zero.
+    offsets_ += value - first_;
+    squares_ += (value - first_) * (value - first_);
+    if (value > 0 && value != 1) weighted_logs_ += value * std::log(value);
+  }
+
+  void write(RowWriter& row) const {
+    const double count = std::max<double>(count_, 1);
+    const double variance = squares_ / count - (offsets_ / count) * (offsets_ / count);
+    // The entropy of each value's share of the sum.
+    const double entropy = most_ < sum_ ? std::log(sum_) - weighted_logs_ / sum_ : 0;
+    for (const double value : {sum_, most_, least_, sum_ / count,
+                               std::sqrt(std::max(variance, 0.0)), std::max(entropy, 0.0)}) {
+      row.add(value);
+    }
+  }
+
+  static void name(std::string_view stem, std::string_view what, std::vector<Feature>& features) {
+    for (const auto& [suffix, words] : {std::pair{"sum", "sum"},
+                                        {"max", "largest"},
+                                        {"min", "smallest"},
+                                        {"mean", "mean"},
+                                        {"deviation", "standard deviation"},
+                                        {"entropy", "entropy"}}) {
+      features.push_back(
+          {fmt::format("{}_{}", stem, suffix), fmt::format("The {} of {}.", words, what)});
+    }
+  }
+
+ private:
+  uint64_t count_ = 0;
+  double first_ = 0, least_ = 0, most_ = 0, sum_ = 0;
+  double offsets_ = 0, squares_ = 0, weighted_logs_ = 0;
+};
+
+// Transfers between two of an account's neighbours. Each neighbour's list is either scanned or
+// searched, whichever is shorter work, so an account beside a hub never walks the hub's list.
+uint64_t transfers_among_neighbours(const Graph& graph, std::span<const Neighbour> ring) {
+  if (ring.size() < 2) return 0;
+  thread_local std::vector<uint64_t> marks;
+  marks.resize(std::max(marks.size(), graph.account_count() / 64 + 1));
+  uint64_t* const in_ring = marks.data();
+  for (const Neighbour& member : ring) in_ring[member.account / 64] |= 1ULL << member.account % 64;
+  uint64_t transfers = 0;
+  for (size_t i = 0; i + 1 < ring.size(); ++i) {
+    // Only later members are looked for, so that each pair counts once.
+    const std::span<const Neighbour> later = ring.subspan(i + 1);
+    const std::span<const Neighbour> theirs = graph.neighbours(ring[i].account);
+    if (theirs.size() < 16 * later.size()) {
+      for (size_t j = theirs.size(); j > 0 && theirs[j - 1].account > ring[i].account; --j) {
+        const AccountId other = theirs[j - 1].account;
+        transfers += (in_ring[other / 64] >> other % 64 & 1) * theirs[j - 1].transfers();
+      }
+      continue;
+    }
+    for (const Neighbour& member : later) {
+      const auto found = std::ranges::lower_bound(theirs, member.account, {}, &Neighbour::account);
+      if (found != theirs.end() && found->account == member.account)
+        transfers += found->transfers();
+    }
+  }
+  for (const Neighbour& member : ring) in_ring[member.account / 64] = 0;
+  return transfers;
+}
+
+class Statistical : public Family {
+ public:
+  explicit Statistical(bool split) : split_(split) {}
+
+  std::vector<Feature> features() const override {
+    std::vector<Feature> all;
+    if (split_) {
+      Aggregates::name("received_amount", "the amounts that it received", all);
+      Aggregates::name("sent_amount", "the amounts that it sent", all);
+    } else {
+      Aggregates::name("amount", "the amounts that it sent or received", all);
+    }
+    Aggregates::name("gap", "the seconds between its transfers", all);
+    all.insert(all.end(), {{"in_degree", "How many transfers it received."},
+                           {"out_degree", "How many transfers it sent."},
+                           {"degree", "How many transfers it received or sent."},
+                           {"ego_inside", "Transfers among it and its counterparties."},
+                           {"ego_leaving", "Transfers between its counterparties and anyone else."},
+                           {"ego_total", "All transfers of it and its counterparties."}});
+    Aggregates::name("neighbour_in_degree", "its counterparties' counts of transfers received",
+                     all);
+    Aggregates::name("neighbour_out_degree", "its counterparties' counts of transfers sent", all);
+    Aggregates::name("neighbour_degree", "its counterparties' counts of transfers", all);
+    return all;
+  }
+
+  int reach() const override { return 1; }
+
+  Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
+    return row_by_row(accounts, split_ ? 42 : 36, [&](AccountId account, std::span<float> values) {
+      RowWriter row(values);
+      describe_history(workspace.graph().history(account), row);
+      describe_surroundings(workspace.graph(), account, row);
+    });
+  }
+
+ private:
+  void describe_history(std::span<const Event> history, RowWriter& row) const {
+    std::array<Aggregates, 2> amounts;
+    Aggregates gaps;
+    for (size_t i = 0; i < history.size(); ++i) {
+      const Event& event = history[i];
+      if (event.has_amount()) amounts[split_ && event.sent].add(event.amount);
+      if (i > 0 && event.has_time()) gaps.add(event.time - history[i - 1].time);
+    }
+    amounts[0].write(row);
+    if (split_) amounts[1].write(row);
+    gaps.write(row);
+  }
+
+  static void describe_surroundings(const Graph& graph, AccountId account, RowWriter& row) {
+    const Degree& own = graph.degree(account);
+    uint64_t ends = own.total();
+    uint64_t inside = own.total() - own.to_self;
+    Aggregates received, sent, total;
+    for (const Neighbour& neighbour : graph.neighbours(account)) {
+      const Degree& degree = graph.degree(neighbour.account);
+      received.add(degree.received);
+      sent.add(degree.sent);
+      total.add(degree.total());
+      ends += degree.total();
+      inside += degree.to_self;
+    }
+    inside += transfers_among_neighbours(graph, graph.neighbours(account));
+    for (const uint64_t count : {uint64_t{own.received}, uint64_t{own.sent}, own.total(), inside,
+                                 ends - 2 * inside, ends - inside}) {
+      row.add(count);
+    }
+    for (const Aggregates* aggregates : {&received, &sent, &total}) aggregates->write(row);
+  }
+
+  bool split_;
+};
+
+class Original : public Family {
+ public:
+  std::vector<Feature> features() const override {
+    return {{"received_count", "How many transfers it received."},
+            {"sent_count", "How many transfers it sent."},
+            {"transfer_count", "How many transfers it received or sent."},
+            {"in_strength", "The sum that it received."},
+            {"out_strength", "The sum that it sent."},
+            {"strength", "The sum that it received or sent."},
+            {"neighbours", "How many accounts it dealt with."},
+            {"inverse_frequency", "The seconds from its first transfer to its last, a transfer."}};
+  }
+
+  int reach() const override { return 0; }
+
+  Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
+    const Graph& graph = workspace.graph();
+    return row_by_row(accounts, 8, [&](AccountId account, std::span<float> values) {
+      const std::span<const Event> history = graph.history(account);
+      std::array<double, 2> sums{};
+      double span = 0;
+      for (const Event& event : history) {
+        if (event.has_amount()) sums[event.sent] += event.amount;
+        if (event.has_time()) span = event.time - history.front().time;
+      }
+      const Degree& degree = graph.degree(account);
+      RowWriter row(values);
+      row.add(degree.received);
+      row.add(degree.sent);
+      row.add(degree.total());
+      for (const double sum : {sums[0], sums[1], sums[0] + sums[1]}) row.add(sum);
+      row.add(graph.neighbours(account).size());
+      row.add(span / std::max<double>(degree.total(), 1));
+    });
+  }
+};
+
+}  // namespace
+
+// One of each serves every model, so that their kept rows are shared.
+FamilyPtr statistical_family() {
+  static const FamilyPtr family = std::make_shared<Statistical>(false);
+  return family;
+}
+
+FamilyPtr split_statistical_family() {
+  static const FamilyPtr family = std::make_shared<Statistical>(true);
+  return family;
+}
+
+FamilyPtr original_family() {
+  static const FamilyPtr family = std::make_shared<Original>();
+  return family;
+}
+
+}  // namespace chainsift

@@ -1,0 +1,79 @@
+#include "features/workspace.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+#include "base/progress.h"
+
+namespace chainsift {
+
+KeptRows::KeptRows(size_t accounts, size_t width)
+    : width_(width),
+      values_(std::make_unique_for_overwrite<float[]>(accounts * width)),
+      filled_(accounts) {}
+
+Workspace::Workspace(const Ledger& ledger, const GraphView& view)
+    : ledger_(ledger), view_(view), graph_(ledger, view) {}
+
+Matrix Workspace::rows(const FamilyPtr& family, std::span<const AccountId> accounts) {
+  if (!kept_.contains(family)) return family->compute(*this, accounts);
+  const KeptRows& kept = keep(family, accounts);
+  Matrix rows(accounts.size(), kept.width());
+  parallel_for(accounts.size(), 4096, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i)
+      std::ranges::copy(kept.row(accounts[i]), rows.row(i).begin());
+  });
+  return rows;
+}
+
+const KeptRows& Workspace::keep(const FamilyPtr& family, std::span<const AccountId> accounts) {
+  return fill(family, accounts, false);
+}
+
+const KeptRows& Workspace::keep_with_neighbours(const FamilyPtr& family,
+                                                std::span<const AccountId> accounts) {
+  return fill(family, accounts, true);
+}
+
+const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const AccountId> accounts,
+                                bool with_neighbours) {
+  if (!kept_.contains(family)) {
+    std::erase_if(kept_, [](const auto& entry) { return entry.first.expired(); });
+    kept_.try_emplace(family, graph_.account_count(), family->features().size());
+  }
+  KeptRows& kept = kept_.find(family)->second;
+  std::vector<AccountId> missing;
+  const auto want = [&](AccountId account) {
+    if (!kept.filled_[account]) missing.push_back(account);
+    kept.filled_[account] = true;
+  };
+  for (const AccountId account : accounts) {
+    want(account);
+    if (!with_neighbours) continue;
+    for (const Neighbour& neighbour : graph_.neighbours(account)) want(neighbour.account);
+  }
+  if (missing.empty()) return kept;
+  std::ranges::sort(missing);
+
+  constexpr size_t kBlock = 1 << 15;
+  Progress progress("Computing features", missing.size());
+  try {
+    for (size_t first = 0; first < missing.size(); first += kBlock) {
+      const auto block =
+          std::span(missing).subspan(first, std::min(kBlock, missing.size() - first));
+      const Matrix rows = family->compute(*this, block);
+      parallel_for(block.size(), 4096, [&](size_t begin, size_t end) {
+        for (size_t i = begin; i < end; ++i) {
+          std::ranges::copy(rows.row(i), kept.values_.get() + block[i] * kept.width());
+        }
+      });
+      progress.advance(block.size());
+    }
+  } catch (...) {
+    for (const AccountId account : missing) kept.filled_[account] = false;
+    throw;
+  }
+  return kept;
+}
+
+}  // namespace chainsift

@@ -1,0 +1,56 @@
+#pragma once
+
+#include <map>
+
+#include "features/family.h"
+#include "ledger/graph.h"
+
+namespace chainsift {
+
+// One family's rows by account, filled in as they are asked for.
+class KeptRows {
+ public:
+  KeptRows(size_t accounts, size_t width);
+
+  size_t width() const { return width_; }
+  std::span<const float> row(AccountId account) const {
+    return {values_.get() + account * width_, width_};
+  }
+
+ private:
+  friend class Workspace;
+
+  size_t width_;
+  std::unique_ptr<float[]> values_;  // Pages that are never written cost nothing.
+  std::vector<bool> filled_;
+};
+
+// A graph, and the rows that families read from their neighbours. Keeping those is what stops a
+// hub from being described again for each of its counterparties. For one caller at a time.
+class Workspace {
+ public:
+  // The ledger must outlive it.
+  Workspace(const Ledger& ledger, const GraphView& view);
+
+  const Ledger& ledger() const { return ledger_; }
+  const GraphView& view() const { return view_; }
+  const Graph& graph() const { return graph_; }
+
+  // What family->compute gives, taken from its kept rows if it has any.
+  Matrix rows(const FamilyPtr& family, std::span<const AccountId> accounts);
+
+  const KeptRows& keep(const FamilyPtr& family, std::span<const AccountId> accounts);
+  const KeptRows& keep_with_neighbours(const FamilyPtr& family,
+                                       std::span<const AccountId> accounts);
+
+ private:
+  const KeptRows& fill(const FamilyPtr& family, std::span<const AccountId> accounts,
+                       bool with_neighbours);
+
+  const Ledger& ledger_;
+  GraphView view_;
+  Graph graph_;
+  std::map<std::weak_ptr<const Family>, KeptRows, std::owner_less<>> kept_;
+};
+
+}  // namespace chainsift
