@@ -1,0 +1,110 @@
+#include "detect/pipeline.h"
+
+#include <algorithm>
+
+#include "base/progress.h"
+
+namespace chainsift {
+
+std::vector<Feature> Pipeline::features() const {
+  std::vector<Feature> all;
+  for (const NamedFamily& named : families) {
+    std::ranges::move(named.family->features(), std::back_inserter(all));
+  }
+  return all;
+}
+
+bool Pipeline::reads_amounts_or_times() const {
+  return std::ranges::any_of(
+      families, [](const NamedFamily& named) { return named.family->reads_amounts_or_times(); });
+}
+
+bool Pipeline::knows(Workspace& workspace, AccountId account) const {
+  return workspace.graph().degree(account).total() > 0 &&
+         std::ranges::all_of(families, [&](const NamedFamily& named) {
+           return named.family->knows(workspace, account);
+         });
+}
+
+Matrix Pipeline::rows(Workspace& workspace, std::span<const AccountId> accounts) const {
+  // Later families may keep the rows of earlier ones, which then need no second computing.
+  std::vector<Matrix> parts(families.size());
+  for (size_t f = families.size(); f-- > 0;)
+    parts[f] = workspace.rows(families[f].family, accounts);
+  return parts.size() == 1 ? std::move(parts.front()) : join_columns(parts);
+}
+
+void Pipeline::for_each_block(
+    Workspace& workspace, std::span<const AccountId> accounts,
+    const std::function<void(std::span<const AccountId> block, Matrix rows)>& use) const {
+  const size_t size = std::clamp<size_t>((1 << 22) / features().size(), 512, 1 << 15);
+  Progress progress("Describing accounts", accounts.size());
+  for (size_t first = 0; first < accounts.size(); first += size) {
+    const auto block = accounts.subspan(first, std::min(size, accounts.size() - first));
+    use(block, rows(workspace, block));
+    progress.advance(block.size());
+  }
+}
+
+std::vector<float> Pipeline::log_odds(Workspace& workspace,
+                                      std::span<const AccountId> accounts) const {
+  std::vector<float> all;
+  all.reserve(accounts.size());
+  for_each_block(workspace, accounts, [&](std::span<const AccountId> /*block*/, Matrix rows) {
+    if (fusion) rows = fusion->apply(std::move(rows));
+    if (classifier) {
+      std::ranges::copy(classifier->log_odds(rows), std::back_inserter(all));
+    } else {
+      std::ranges::copy(rows.values(), std::back_inserter(all));
+    }
+  });
+  return all;
+}
+
+void Pipeline::save(Writer& writer) const {
+  writer.value<uint32_t>(families.size());
+  for (const NamedFamily& named : families) named.save(writer);
+  save_fusion(fusion.get(), writer);
+  writer.value<uint8_t>(classifier != nullptr);
+  if (classifier) classifier->save(writer);
+}
+
+Pipeline Pipeline::load(Reader& reader) {
+  Pipeline pipeline;
+  for (auto left = reader.value<uint32_t>(); left > 0; --left) {
+    pipeline.families.push_back(NamedFamily::load(reader));
+  }
+  pipeline.fusion = load_fusion(reader);
+  if (reader.value<uint8_t>() != 0) pipeline.classifier = load_classifier(reader);
+  size_t width = pipeline.features().size();
+  Reader::expect(width > 0 && (!pipeline.fusion || pipeline.fusion->inputs() == width));
+  if (pipeline.fusion) width = pipeline.fusion->outputs();
+  Reader::expect(width == (pipeline.classifier ? pipeline.classifier->input_width() : 1));
+  return pipeline;
+}
+
+Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccounts& training,
+                 uint64_t seed) {
+  Prepared prepared;
+  auto& [pipeline, examples] = prepared;
+  for (const std::string& name : recipe.families) {
+    pipeline.families.push_back(fitter.fit(name, training));
+  }
+  if (recipe.is_anomaly_score()) return prepared;
+  examples = {pipeline.rows(fitter.workspace(), training.accounts), training.abnormal,
+              training.weights};
+  pipeline.fusion = fit_fusion(recipe.fusion, examples.rows, seed);
+  if (pipeline.fusion) examples.rows = pipeline.fusion->apply(std::move(examples.rows));
+  return prepared;
+}
+
+Pipeline fit_pipeline(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccounts& training,
+                      uint64_t seed) {
+  auto [pipeline, examples] = prepare(recipe, fitter, training, seed);
+  if (!recipe.is_anomaly_score()) {
+    pipeline.classifier = fit_classifier(recipe.classifier, examples, seed);
+  }
+  return pipeline;
+}
+
+}  // namespace chainsift

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <functional>
+
+#include "detect/recipe.h"
+#include "features/catalogue.h"
+
+namespace chainsift {
+
+// A fitted recipe, from accounts to the classifier's log-odds.
+struct Pipeline {
+  std::vector<NamedFamily> families;
+  std::shared_ptr<const Fusion> fusion;          // May be null.
+  std::shared_ptr<const Classifier> classifier;  // Null for an anomaly score.
+
+  std::vector<Feature> features() const;
+  bool reads_amounts_or_times() const;
+  bool knows(Workspace& workspace, AccountId account) const;
+
+  // The families' columns side by side.
+  Matrix rows(Workspace& workspace, std::span<const AccountId> accounts) const;
+  std::vector<float> log_odds(Workspace& workspace, std::span<const AccountId> accounts) const;
+
+  // Hands the rows over a block at a time, so that no table of all accounts is ever held.
+  void for_each_block(
+      Workspace& workspace, std::span<const AccountId> accounts,
+      const std::function<void(std::span<const AccountId> block, Matrix rows)>& use) const;
+
+  void save(Writer& writer) const;
+  static Pipeline load(Reader& reader);
+};
+
+// A pipeline that lacks only its classifier, and what that is to learn from.
+struct Prepared {
+  Pipeline pipeline;
+  Examples examples;
+};
+
+Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccounts& training,
+                 uint64_t seed);
+Pipeline fit_pipeline(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccounts& training,
+                      uint64_t seed);
+
+}  // namespace chainsift

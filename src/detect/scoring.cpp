@@ -1,0 +1,82 @@
+#include "detect/scoring.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "detect/trainer.h"
+#include "ledger/ledger.h"
+
+namespace chainsift {
+namespace {
+
+void add_model_verdicts(const Model& model, Workspace& workspace,
+                        std::span<const AccountId> accounts, std::vector<Verdict>& verdicts) {
+  const std::vector<float> raw = model.pipeline.log_odds(workspace, accounts);
+  for (size_t i = 0; i < accounts.size(); ++i) {
+    const History history = workspace.ledger().history(accounts[i]);
+    const bool partial = history == History::kPartial || history == History::kFragment;
+    verdicts.push_back({accounts[i], static_cast<float>(model.calibration.score(raw[i])),
+                        !partial && model.calibration.flags(raw[i]),
+                        partial ? Status::kPartialHistory : Status::kScored});
+  }
+}
+
+// By score; among equals, listed accounts come first, then flagged ones.
+uint64_t place(const Verdict& verdict) {
+  const uint32_t risk = std::isnan(verdict.score) ? 0 : std::bit_cast<uint32_t>(verdict.score) + 1;
+  const uint32_t rank = risk << 2 | (verdict.status == Status::kListed) << 1 | verdict.flagged;
+  return uint64_t{~rank} << 32 | verdict.account;
+}
+
+}  // namespace
+
+std::string_view status_name(Status status) {
+  constexpr std::array kNames = {"scored", "listed", "cleared", "partial-history",
+                                 "too-little-history"};
+  return kNames[static_cast<size_t>(status)];
+}
+
+Verdict verdict_of_label(AccountId account, const Label& label) {
+  return label.abnormal ? Verdict{account, 1, true, Status::kListed}
+                        : Verdict{account, 0, false, Status::kCleared};
+}
+
+const Label* find_label(std::span<const LabelledAccount> labelled, AccountId account) {
+  const auto found = std::ranges::lower_bound(labelled, account, {}, &LabelledAccount::account);
+  return found != labelled.end() && found->account == account ? found->label : nullptr;
+}
+
+std::vector<AccountId> default_accounts(const Ledger& ledger,
+                                        std::span<const LabelledAccount> labelled) {
+  std::vector<AccountId> accounts = ledger.subjects();
+  if (accounts.empty()) return all_accounts(ledger);
+  for (const auto& [account, label] : labelled) {
+    if (label->abnormal && ledger.subject(account) == nullptr) accounts.push_back(account);
+  }
+  return accounts;
+}
+
+std::vector<Verdict> score_accounts(const Model* model, Workspace& workspace,
+                                    std::span<const AccountId> accounts,
+                                    std::span<const LabelledAccount> labelled) {
+  std::vector<Verdict> verdicts;
+  verdicts.reserve(accounts.size());
+  std::vector<AccountId> for_model;
+  for (const AccountId account : accounts) {
+    if (const Label* label = find_label(labelled, account)) {
+      verdicts.push_back(verdict_of_label(account, *label));
+    } else if (model != nullptr && model->pipeline.knows(workspace, account)) {
+      for_model.push_back(account);
+    } else {
+      const bool fragment = workspace.ledger().history(account) == History::kFragment;
+      verdicts.push_back(
+          {account, NAN, false, fragment ? Status::kPartialHistory : Status::kTooLittleHistory});
+    }
+  }
+  if (model != nullptr) add_model_verdicts(*model, workspace, for_model, verdicts);
+  std::ranges::sort(verdicts, {}, place);
+  return verdicts;
+}
+
+}  // namespace chainsift

@@ -1,0 +1,37 @@
+#pragma once
+
+#include <optional>
+
+#include "detect/model.h"
+#include "ledger/labels.h"
+
+namespace chainsift {
+
+// Trains models on one ledger. Work that needs no labels is shared between them.
+class Trainer {
+ public:
+  // The ledger must outlive it.
+  Trainer(const Ledger& ledger, Basis basis, uint64_t seed);
+
+  // `hidden` accounts are not drawn as unlabelled ones: they are some test's.
+  Model train(const Recipe& recipe, std::span<const LabelledAccount> labelled,
+              std::span<const AccountId> hidden = {});
+
+  Workspace& workspace() { return workspace_; }
+  FamilyFitter& fitter(const FeatureSettings& settings);
+
+ private:
+  Basis basis_;
+  uint64_t seed_;
+  Workspace workspace_;
+  std::optional<FamilyFitter> fitter_;
+};
+
+std::vector<AccountId> accounts_of(std::span<const LabelledAccount> labelled);
+std::vector<AccountId> all_accounts(const Ledger& ledger);
+
+// A fold for each example, with every class spread evenly over them.
+std::vector<uint32_t> stratified_folds(std::span<const uint8_t> classes, size_t folds,
+                                       Random& random);
+
+}  // namespace chainsift

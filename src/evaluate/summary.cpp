@@ -1,0 +1,81 @@
+#include "evaluate/summary.h"
+
+#include <fmt/format.h>
+#include <nlohmann/json.hpp>
+
+#include "base/text.h"
+#include "output/text_table.h"
+
+namespace chainsift {
+namespace {
+
+std::string with_interval(const Estimate& estimate) {
+  if (std::isnan(estimate.value)) return "n/a";
+  return fmt::format("{:.3f} ({:.3f}-{:.3f})", estimate.value, estimate.low, estimate.high);
+}
+
+}  // namespace
+
+std::string tested_on(const Evaluation& evaluation) {
+  const Metrics& counts = evaluation.methods.front().metrics;
+  return fmt::format("Tested on {}: {} abnormal and {}. Amounts: {}.", evaluation.split,
+                     with_commas(counts.true_positives + counts.false_negatives),
+                     counted(counts.true_negatives + counts.false_positives, "normal account"),
+                     evaluation.asset);
+}
+
+std::vector<std::vector<std::string>> figure_rows(const Evaluation& evaluation) {
+  std::vector<std::vector<std::string>> rows = {{"Method"}};
+  for (const MetricField& field : kMetricFields) rows[0].emplace_back(field.title);
+  for (const MethodResult& result : evaluation.methods) {
+    rows.push_back({result.method});
+    for (const MetricField& field : kMetricFields) {
+      rows.back().push_back(with_interval(result.metrics.*field.member));
+    }
+  }
+  return rows;
+}
+
+std::string evaluation_text(const Evaluation& evaluation) {
+  // A terminal is too narrow for a column for each figure, so methods stand side by side instead.
+  constexpr size_t kAbreast = 3;
+  const std::vector<std::vector<std::string>> rows = figure_rows(evaluation);
+  std::string text = tested_on(evaluation) + "\n";
+  for (size_t first = 1; first < rows.size(); first += kAbreast) {
+    std::vector<std::vector<std::string>> table;
+    for (size_t figure = 0; figure < rows[0].size(); ++figure) {
+      table.push_back({figure == 0 ? "Figure (95% interval)" : rows[0][figure]});
+      for (size_t r = first; r < std::min(first + kAbreast, rows.size()); ++r) {
+        table.back().push_back(rows[r][figure]);
+      }
+    }
+    text += "\n" + align_columns(table);
+  }
+  return text;
+}
+
+std::string evaluation_json(const Evaluation& evaluation) {
+  using Json = nlohmann::ordered_json;
+  Json methods = Json::array();
+  for (const MethodResult& result : evaluation.methods) {
+    const Metrics& metrics = result.metrics;
+    Json entry = {{"method", result.method}};
+    Json intervals;
+    for (const MetricField& field : kMetricFields) {
+      const Estimate& estimate = metrics.*field.member;
+      entry[field.key] = estimate.value;
+      intervals[field.key] = {estimate.low, estimate.high};
+    }
+    entry["intervals"] = intervals;
+    entry["true_positives"] = metrics.true_positives;
+    entry["false_positives"] = metrics.false_positives;
+    entry["false_negatives"] = metrics.false_negatives;
+    entry["true_negatives"] = metrics.true_negatives;
+    entry["seconds"] = result.seconds;
+    methods.push_back(entry);
+  }
+  const Json all = {{"split", evaluation.split}, {"asset", evaluation.asset}, {"methods", methods}};
+  return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace chainsift
