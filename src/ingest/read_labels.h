@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -7,8 +8,16 @@
 
 namespace chainsift {
 
-// Reads and merges label files, noting conflicts. `group_column`, when named, fills Label::group.
-Labels read_labels(const std::vector<std::string>& paths, const std::string& group_column = "");
+struct LabelReport {
+  uint64_t rows = 0;
+  uint64_t undecided = 0;              // Rows that say neither abnormal nor normal.
+  std::vector<std::string> conflicts;  // Addresses that are called both.
+};
+
+// Reads and merges label files and folders, noting conflicts. The labels are in order of address.
+// `group_column`, when named, fills Label::group.
+Labels read_labels(const std::vector<std::string>& paths, const std::string& group_column = "",
+                   LabelReport* report = nullptr);
 
 // The canonical addresses of a list or of a table's address column, each once.
 std::vector<std::string> read_addresses(const std::string& path);

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "ingest/layout.h"
+#include "ingest/read_ledger.h"
+
+namespace chainsift {
+
+// A cell cannot be read. Whoever knows the file and the row adds them to the message.
+struct BadCell {
+  Field field;
+  std::string problem;
+};
+
+// How one table writes its amounts and times. It learns that from the user's settings and from
+// the cells that leave no doubt, and refuses a cell that could still mean two things.
+class Habits {
+ public:
+  Habits(const Layout& layout, char delimiter, const ReadSettings& settings);
+  // Throws UsageError.
+  static void check(const ReadSettings& settings);
+
+  void observe_amount(std::string_view cell);
+  void observe_time(std::string_view cell, std::string_view block);
+  // Whether some cell that it saw needs more evidence.
+  bool undecided() const;
+  // Call after observing. Returns what is wrong with the unit, if anything.
+  std::optional<std::string> settle_unit(bool evm_addresses);
+
+  // Of the native coin's amounts as written.
+  int decimals() const { return decimals_; }
+  // Whether tokens' amounts have their decimals still to be applied.
+  bool tokens_in_base_units() const { return base_units_; }
+
+  // The number as written, and any unit after it. Throws BadCell.
+  Amount amount(Field field, std::string_view cell, std::string_view& unit) const;
+  Time time(std::string_view cell) const;
+
+ private:
+  char mark_for(std::string_view number) const;
+  std::optional<DateOrder> date_order() const;
+  bool serial_dates() const;
+
+  const Layout& layout_;
+  const ReadSettings& settings_;
+  char delimiter_;
+  int decimals_ = 0;
+  bool base_units_ = false;
+  bool unit_is_stated_ = false;
+
+  bool points_ = false;
+  bool commas_ = false;
+  std::string doubtful_number_;
+  size_t fractions_ = 0;
+  size_t huge_integers_ = 0;
+  size_t small_integers_ = 0;
+
+  bool day_first_ = false;
+  bool month_first_ = false;
+  bool doubtful_date_ = false;
+  size_t times_ = 0;
+  size_t serial_times_ = 0;
+  bool fractional_serials_ = false;
+};
+
+}  // namespace chainsift

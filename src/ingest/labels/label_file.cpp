@@ -1,0 +1,168 @@
+#include "ingest/labels/label_file.h"
+
+#include <absl/strings/match.h>
+#include <absl/strings/str_split.h>
+#include <absl/strings/strip.h>
+#include <yaml-cpp/yaml.h>
+
+#include <filesystem>
+
+#include "base/progress.h"
+#include "base/text.h"
+#include "ingest/cells.h"
+#include "ledger/address.h"
+
+namespace chainsift {
+namespace {
+
+constexpr size_t kMaxListBytes = size_t{1} << 30;
+constexpr size_t kSniffBytes = size_t{16} << 20;
+constexpr std::string_view kSanctionsMark = "Digital Currency Address - ";
+
+std::string_view unquoted(std::string_view cell) {
+  for (const std::string_view quote : {"\"", "'"})
+    cell = absl::StripSuffix(absl::StripPrefix(trimmed(cell), quote), quote);
+  return trimmed(cell);
+}
+
+}  // namespace
+
+LabelFile::LabelFile(const std::string& path, std::string group_column, bool addresses_only)
+    : input_(path),
+      base_name_(std::filesystem::path(name()).filename()),
+      stem_(base_name_.substr(0, base_name_.find('.'))),
+      name_verdict_(stem_.size() > 2 ? verdict_of_words(stem_) : Verdict::kUnknownWord),
+      group_column_(std::move(group_column)),
+      addresses_only_(addresses_only) {
+  const std::string_view head = input_.is_parquet() ? "" : input_.peek(kSniffBytes);
+  if (input_.is_json()) {
+    read_json();
+  } else if (head.starts_with("tags:") || absl::StrContains(head, "\ntags:")) {
+    read_tagpack();
+  } else if (head.starts_with("<?xml")) {
+    fail("{} is XML, which is not read; for OFAC's list, give SDN.CSV or a list of addresses",
+         name());
+  } else {
+    try {
+      read_table();
+    } catch (const Unrecognised& error) {
+      const std::string_view start = input_.peek(kSniffBytes);
+      if (trimmed(start).empty() || start.starts_with("PK\3\4")) throw;
+      if (input_.is_parquet()) fail("{}; it needs one named address", error.what());
+      absl::StrContains(start, kSanctionsMark) ? read_sanctions_remarks() : read_plain_list();
+    }
+  }
+}
+
+void LabelFile::add(std::string_view address, Verdict verdict, Authority authority,
+                    std::string_view category, std::string_view source, std::string_view group) {
+  address = trimmed(address);
+  entries_.push_back(
+      {{canonical_address(address), verdict == Verdict::kAbnormal, std::string(category),
+        std::string(source.empty() ? base_name_ : source), std::string(group)},
+       !is_null(address) && (addresses_only_ || verdict >= Verdict::kNormal),
+       authority});
+}
+
+void LabelFile::add_listed(std::string_view address, std::string_view category,
+                           std::string_view source) {
+  if (category.empty() && name_verdict_ == Verdict::kAbnormal) {
+    category =
+        absl::StrContainsIgnoreCase(stem_, "sanction") ? "sanctions" : std::string_view(stem_);
+  }
+  add(address, Verdict::kAbnormal, Authority::kList, category, source);
+}
+
+void LabelFile::add_named(std::string_view address, std::string_view name) {
+  const Verdict own = verdict_of_words(name);
+  const Verdict verdict = std::max(own, name_verdict_);
+  if (verdict == Verdict::kAbnormal || verdict == Verdict::kUnknownWord) {
+    add_listed(address, name_verdict_ == Verdict::kAbnormal ? "" : name);
+  } else {
+    add(address, verdict, Authority::kTag, name_verdict_ == verdict ? stem_ : name);
+  }
+}
+
+void LabelFile::read_plain_list() {
+  const std::string text = input_.read_all(kMaxListBytes, "write it as a table of address,label");
+  size_t number = 0;
+  size_t titles = 0;
+  for (std::string_view line : absl::StrSplit(text, '\n')) {
+    ++number;
+    line = trimmed(line.substr(0, std::min(line.find('#'), line.find("//"))));
+    if (line.empty() || line.starts_with("```")) continue;
+    const auto refuse = [&](std::string_view problem) {
+      fail("{}, row {}: {} {}; give one address a line, or a table with the header address,label",
+           name(), number, quoted_cell(line), problem);
+    };
+    if (line.find('\0') != std::string_view::npos) refuse("is not text");
+    std::vector<std::string_view> cells =
+        absl::StrSplit(line, absl::ByAnyChar(",;\t| "), absl::SkipEmpty());
+    std::erase_if(cells, [](std::string_view cell) { return cell == "-" || cell == "*"; });
+    for (std::string_view& cell : cells) cell = unquoted(cell);
+    if (cells.empty()) continue;
+    if (cells.size() == 1 || std::ranges::all_of(cells, looks_like_address)) {
+      for (const std::string_view address : cells) add_listed(address);
+      continue;
+    }
+    const std::string_view rest = unquoted(line.substr(cells[1].data() - line.data()));
+    const Verdict flag = verdict_of_flag(cells[1]);
+    const Verdict verdict = flag != Verdict::kUnknownWord ? flag : verdict_of_words(rest);
+    if (!looks_like_address(cells[0]) && (flag == Verdict::kUnknownWord || cells.size() > 2)) {
+      if (!entries_.empty() || line.find_first_of(",;\t") != std::string_view::npos)
+        refuse("is not an address");
+      ++titles;
+    } else if (verdict != Verdict::kUnknownWord) {
+      add(cells[0], verdict,
+          flag == verdict                 ? Authority::kTable
+          : verdict == Verdict::kAbnormal ? Authority::kList
+                                          : Authority::kTag,
+          flag == verdict ? "" : rest);
+    } else if (parse_count(cells[1]) || looks_like_address(cells[1])) {
+      refuse("is not an address and a label");
+    } else {
+      add_listed(cells[0], rest);
+    }
+  }
+  if (titles > 0 && entries_.empty()) fail("{} holds no addresses; give one a line", name());
+}
+
+// OFAC's SDN.CSV keeps addresses in its remarks, which are sometimes cut short.
+void LabelFile::read_sanctions_remarks() {
+  const std::string text = input_.read_all(kMaxListBytes, "give a list of addresses");
+  for (size_t at = 0; (at = text.find(kSanctionsMark, at)) != std::string::npos;) {
+    at += kSanctionsMark.size();
+    const std::string_view rest = std::string_view(text).substr(at, 200);
+    const size_t start = rest.find(' ') + 1;
+    const size_t end = rest.find_first_of(";.\"\n", start);
+    const std::string_view address = rest.substr(start, end - start);
+    const bool whole =
+        end < rest.size() && rest[end] != '"' && rest[end] != '\n' && looks_like_address(address);
+    add(address, whole ? Verdict::kAbnormal : Verdict::kNeither, Authority::kList, "sanctions");
+  }
+}
+
+void LabelFile::read_tagpack() {
+  try {
+    const YAML::Node pack = YAML::Load(input_.read_all(kMaxListBytes, "split it"));
+    const auto text = [](const YAML::Node& map, const char* key, const std::string& otherwise) {
+      const YAML::Node value = map[key];
+      return !value.IsDefined() ? otherwise : value.IsScalar() ? value.Scalar() : "";
+    };
+    const std::string pack_abuse = text(pack, "abuse", "");
+    const std::string pack_category = text(pack, "category", "");
+    const std::string pack_source = text(pack, "source", "");
+    for (const YAML::Node& tag : pack["tags"]) {
+      const std::string abuse = text(tag, "abuse", pack_abuse);
+      const std::string category = text(tag, "category", pack_category);
+      const Verdict verdict = abuse.empty() ? verdict_of_words(category) : Verdict::kAbnormal;
+      add(text(tag, "address", ""), verdict,
+          verdict == Verdict::kAbnormal ? Authority::kList : Authority::kTag,
+          abuse.empty() ? category : abuse, text(tag, "source", pack_source));
+    }
+  } catch (const YAML::Exception& error) {
+    fail("{} is not a whole TagPack ({}); save it again", name(), printable(error.what()));
+  }
+}
+
+}  // namespace chainsift

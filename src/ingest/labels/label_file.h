@@ -1,0 +1,66 @@
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ingest/files/table.h"
+#include "ingest/labels/words.h"
+#include "ledger/labels.h"
+
+namespace chainsift {
+
+// In a conflict, the higher wins.
+enum class Authority {
+  kTag,    // Someone's note of what an account is.
+  kList,   // A list of abnormal accounts.
+  kTable,  // A table with a label column: the user's own verdict.
+};
+
+struct LabelEntry {
+  Label label;
+  bool decided = true;
+  Authority authority = Authority::kList;
+};
+
+// The entries of one file.
+class LabelFile {
+ public:
+  // With `addresses_only`, labels are not looked at.
+  LabelFile(const std::string& path, std::string group_column, bool addresses_only);
+
+  const std::string& name() const { return input_.name(); }
+  std::vector<LabelEntry>& entries() { return entries_; }
+  bool has_groups() const { return has_groups_; }
+
+ private:
+  class TableReader;
+  class JsonReader;
+
+  void add(std::string_view address, Verdict verdict, Authority authority,
+           std::string_view category = "", std::string_view source = "",
+           std::string_view group = "");
+  void add_listed(std::string_view address, std::string_view category = "",
+                  std::string_view source = "");
+  // For directories of named accounts, which hold honest ones too.
+  void add_named(std::string_view address, std::string_view name);
+
+  void read_table();
+  void read_plain_list();
+  void read_json();
+  void read_tagpack();
+  void read_sanctions_remarks();
+
+  Input input_;
+  std::string base_name_;
+  std::string stem_;
+  Verdict name_verdict_;
+  std::string group_column_;
+  bool addresses_only_;
+  bool has_groups_ = false;
+  std::mutex mutex_;  // Tables arrive on several threads.
+  std::vector<LabelEntry> entries_;
+};
+
+}  // namespace chainsift

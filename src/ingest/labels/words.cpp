@@ -1,0 +1,65 @@
+#include "ingest/labels/words.h"
+
+#include <absl/strings/ascii.h>
+#include <absl/strings/str_split.h>
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+namespace chainsift {
+namespace {
+
+// A star stands for any ending.
+constexpr std::string_view kAbnormalWords =
+    "abnormal anomal* bad illicit illegal malicious malware fraud* scam* phish* ponzi pyramid hack "
+    "hacks hacked hacker* heist* exploit exploits exploiter* sanction* ofac sdn launder* ransom* "
+    "darknet darkweb darklist* theft thief stolen blacklist* blocklist* denylist* blocked banned "
+    "suspicious rug rugpull* terror* drainer* extortion sextortion abuse fake attack* honeypot "
+    "criminal spam* positive flagged";
+constexpr std::string_view kNeitherWords =
+    "unknown unlabel* unsure unclear mix* tumbler coinjoin tornado gambling casino market";
+constexpr std::string_view kNormalWords =
+    "normal licit legit* benign good clean clear cleared safe ok honest ordinary regular trusted "
+    "negative whitelist* allowlist* exchange* cex dex defi miner* mining pool wallet* bridge* "
+    "merchant* shop payment* custod* charity donat* ico token* stablecoin* staking faucet user* "
+    "organization binance coinbase kraken bitfinex huobi okx kucoin gemini bitstamp bybit uniswap";
+constexpr std::string_view kNegations = "not non no";
+
+bool has_any(const std::vector<std::string>& words, std::string_view vocabulary) {
+  for (std::string_view known : absl::StrSplit(vocabulary, ' ')) {
+    const bool any_ending = known.ends_with('*');
+    known.remove_suffix(any_ending ? 1 : 0);
+    for (const std::string& word : words) {
+      if (any_ending ? word.starts_with(known) : word == known) return true;
+    }
+  }
+  return false;
+}
+
+}  // namespace
+
+Verdict verdict_of_flag(std::string_view text) {
+  const std::vector<std::string> word = {absl::AsciiStrToLower(text)};
+  if (has_any(word, "1 1.0 1,0 true t yes y")) return Verdict::kAbnormal;
+  return has_any(word, "0 0.0 0,0 false f no n") ? Verdict::kNormal : Verdict::kUnknownWord;
+}
+
+Verdict verdict_of_words(std::string_view text) {
+  if (const Verdict flag = verdict_of_flag(text); flag != Verdict::kUnknownWord) return flag;
+  std::string letters = absl::AsciiStrToLower(text);
+  std::ranges::replace_if(letters, std::not_fn(absl::ascii_isalpha), ' ');
+  const std::vector<std::string> words = absl::StrSplit(letters, ' ', absl::SkipEmpty());
+  const bool negated = has_any(words, kNegations) || letters == "false positive";
+  if (has_any(words, "victim*")) return Verdict::kNeither;
+  if (has_any(words, kAbnormalWords)) return negated ? Verdict::kNormal : Verdict::kAbnormal;
+  if (text == "?" || has_any(words, kNeitherWords)) return Verdict::kNeither;
+  return has_any(words, kNormalWords) && !negated ? Verdict::kNormal : Verdict::kUnknownWord;
+}
+
+bool looks_like_address(std::string_view text) {
+  return text.size() >= 25 && text.size() <= 128 &&
+         std::ranges::all_of(text, [](char c) { return absl::ascii_isalnum(c) || c == ':'; });
+}
+
+}  // namespace chainsift

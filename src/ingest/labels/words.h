@@ -1,0 +1,23 @@
+#pragma once
+
+#include <string_view>
+
+namespace chainsift {
+
+enum class Verdict {
+  kUnknownWord,
+  kNeither,  // Unlabelled, or a service such as a mixer that is neither accused nor cleared.
+  kNormal,
+  kAbnormal,
+};
+
+// 0 and 1, true and false, yes and no; kUnknownWord for all else.
+Verdict verdict_of_flag(std::string_view text);
+
+// What a label, a tag or a file's name says: "phish-hack", "Exchange", "not fraud".
+Verdict verdict_of_words(std::string_view text);
+
+// Long enough, and of the right characters, to be an address of some chain.
+bool looks_like_address(std::string_view text);
+
+}  // namespace chainsift

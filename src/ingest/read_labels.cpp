@@ -1,0 +1,93 @@
+#include "ingest/read_labels.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/progress.h"
+#include "base/text.h"
+#include "ingest/labels/label_file.h"
+#include "ingest/runs.h"
+
+namespace chainsift {
+namespace {
+
+struct Claim {
+  LabelEntry entry;
+  size_t file;
+
+  // A later table corrects an earlier one. Within a file, the order of rows must not matter.
+  auto weight() const {
+    const Label& label = entry.label;
+    return std::tuple(entry.authority, entry.authority == Authority::kTable ? file : 0,
+                      label.abnormal, !label.category.empty(),
+                      std::tie(label.category, label.source, label.group));
+  }
+};
+
+Label merge(std::span<Claim> claims, LabelReport& report) {
+  Label& label = std::ranges::max_element(claims, {}, &Claim::weight)->entry.label;
+  bool conflict = false;
+  std::string group;
+  std::string category;
+  for (const Claim& claim : claims) {
+    const Label& other = claim.entry.label;
+    conflict |= other.abnormal != label.abnormal;
+    group = std::max(group, other.group);
+    if (other.abnormal == label.abnormal) category = std::max(category, other.category);
+  }
+  if (conflict) report.conflicts.push_back(label.address);
+  if (label.group.empty()) label.group = group;
+  if (label.category.empty()) label.category = category;
+  return std::move(label);
+}
+
+}  // namespace
+
+Labels read_labels(const std::vector<std::string>& paths, const std::string& group_column,
+                   LabelReport* report) {
+  LabelReport found;
+  std::vector<Claim> claims;
+  const std::vector<InputPath> files = list_files(paths);
+  bool has_groups = group_column.empty();
+  for (size_t i = 0; i < files.size(); ++i) {
+    LabelFile file(files[i].path, group_column, false);
+    has_groups |= file.has_groups();
+    found.rows += file.entries().size();
+    const size_t undecided = std::erase_if(file.entries(), std::not_fn(&LabelEntry::decided));
+    found.undecided += undecided;
+    if (undecided > 0) {
+      note(fmt::format("{}: left out {} with no address, or saying neither abnormal nor normal",
+                       printable(file.name()), counted(undecided, "label")));
+    }
+    for (LabelEntry& entry : file.entries()) claims.push_back({std::move(entry), i});
+  }
+  if (!has_groups) fail("no label file has a column named {}", quoted_cell(group_column));
+
+  const auto address = [](const Claim& claim) -> const std::string& {
+    return claim.entry.label.address;
+  };
+  std::ranges::sort(claims, {}, address);
+  Labels labels;
+  each_run(
+      std::span(claims), [&](const Claim& a, const Claim& b) { return address(a) == address(b); },
+      [&](std::span<Claim> same) { labels.push_back(merge(same, found)); });
+  if (!found.conflicts.empty()) {
+    note(fmt::format(
+        "labels conflict for {}, such as {}: a label column overrules a list, a later table an "
+        "earlier one, and otherwise abnormal stands",
+        counted(found.conflicts.size(), "account"), printable(found.conflicts[0])));
+  }
+  if (report != nullptr) *report = std::move(found);
+  return labels;
+}
+
+std::vector<std::string> read_addresses(const std::string& path) {
+  LabelFile file(path, "", true);
+  std::set<std::string> addresses;
+  for (LabelEntry& entry : file.entries()) {
+    if (entry.decided) addresses.insert(std::move(entry.label.address));
+  }
+  return {addresses.begin(), addresses.end()};
+}
+
+}  // namespace chainsift
