@@ -5,7 +5,11 @@
 
 #include "base/error.h"
 #include "learn/forest.h"
+#include "learn/knn.h"
 #include "learn/lightgbm.h"
+#include "learn/logistic.h"
+#include "learn/svm.h"
+#include "learn/tree_models.h"
 
 namespace chainsift {
 namespace {
@@ -15,7 +19,11 @@ struct Kind {
   std::unique_ptr<Classifier> (*fit)(const ClassifierSettings&, const Examples&, uint64_t seed);
 };
 
-constexpr Kind kKinds[] = {{"lightgbm", fit_lightgbm}};
+constexpr Kind kKinds[] = {
+    {"lightgbm", fit_lightgbm}, {"xgboost", fit_xgboost},   {"forest", fit_random_forest},
+    {"tree", fit_decision_tree}, {"adaboost", fit_adaboost}, {"svm", Svm::fit},
+    {"logistic", Logistic::fit}, {"knn", Knn::fit},
+};
 
 }  // namespace
 
@@ -33,6 +41,12 @@ Options ClassifierSettings::options() {
       {"tree-feature-share", &tree_feature_share,
        "Share of the features that a split chooses from (0: the classifier's own)", 0, 1},
       {"tree-l2", &tree_l2, "L2 penalty on boosted leaves (0: the classifier's own)", 0, 1e6},
+      {"svm-c", &svm_c, "The SVM's cost of a mistake", 1e-6, 1e6},
+      {"svm-gamma", &svm_gamma, "How fast the SVM's kernel falls with squared distance", 1e-12, 1e6},
+      {"svm-examples", &svm_examples, "Most examples that the SVM trains on; more are sampled", 10,
+       1e7},
+      {"logistic-c", &logistic_c, "Inverse of logistic regression's L2 penalty", 1e-6, 1e6},
+      {"knn-neighbours", &knn_neighbours, "Nearest examples that vote", 1, 10'000},
   };
 }
 
@@ -48,6 +62,8 @@ float Classifier::vote_log_odds(float share) {
   return std::log((bounded + kDoubt) / (1 - bounded + kDoubt));
 }
 
+float Classifier::finite_log_odds(double value) { return std::clamp(value, -1e30, 1e30); }
+
 std::unique_ptr<Classifier> fit_classifier(const ClassifierSettings& settings,
                                            const Examples& examples, uint64_t seed) {
   check_examples(examples);
@@ -59,6 +75,9 @@ std::unique_ptr<Classifier> fit_classifier(const ClassifierSettings& settings,
 
 std::unique_ptr<Classifier> load_classifier(Reader& reader) {
   const std::string tag = reader.text();
+  if (tag == Svm::kTag) return Svm::load(reader);
+  if (tag == Logistic::kTag) return Logistic::load(reader);
+  if (tag == Knn::kTag) return Knn::load(reader);
   Reader::expect(tag == Forest::kTag);
   return Forest::load(reader);
 }

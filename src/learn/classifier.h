@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -21,7 +22,19 @@ struct ClassifierSettings {
   double tree_feature_share = 0;
   double tree_l2 = 0;
 
+  double svm_c = 1;
+  double svm_gamma = 0.001;
+  int svm_examples = 30'000;
+  double logistic_c = 1;
+  int knn_neighbours = 6;
+
   Options options();
+};
+
+// Why each row has its log-odds: `base` plus the sum of its row of `values`, a column a feature.
+struct Contributions {
+  float base = 0;
+  Matrix values;
 };
 
 class Classifier {
@@ -32,12 +45,15 @@ class Classifier {
   // The log-odds that each row is abnormal, by the classifier's own lights: finite, and above 0
   // where it would itself say "abnormal". A row's value does not depend on the other rows.
   virtual std::vector<float> log_odds(const Matrix& rows) const = 0;
+  // Exact Shapley values, from the tree models only.
+  virtual std::optional<Contributions> contributions(const Matrix& /*rows*/) const { return {}; }
   virtual void save(Writer& writer) const = 0;
 
  protected:
   void check_width(const Matrix& rows) const;
   // For models whose answer is a share of votes, which may be all or none.
   static float vote_log_odds(float share);
+  static float finite_log_odds(double value);
 };
 
 // The same examples and seed give the same classifier on any number of threads.

@@ -7,6 +7,10 @@
 
 namespace chainsift {
 
+bool all_finite(std::span<const float> values) {
+  return std::ranges::all_of(values, [](float x) { return std::isfinite(x); });
+}
+
 void check_examples(const Examples& examples) {
   const size_t count = examples.rows.rows();
   if (examples.abnormal.size() != count || examples.weights.size() != count) {
@@ -18,7 +22,7 @@ void check_examples(const Examples& examples) {
          count - normal, normal);
   }
   if (examples.rows.cols() == 0) fail("the examples have no features to learn from");
-  if (!std::ranges::all_of(examples.rows.values(), [](float x) { return std::isfinite(x); })) {
+  if (!all_finite(examples.rows.values())) {
     fail("an example has a feature that is not a finite number");
   }
   if (!std::ranges::all_of(examples.weights, [](float x) { return std::isfinite(x) && x > 0; })) {

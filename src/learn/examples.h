@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 #include "base/matrix.h"
@@ -18,6 +19,8 @@ struct Examples {
 // Throws Error unless the parts fit, values are finite, weights are positive and both classes
 // occur.
 void check_examples(const Examples& examples);
+
+bool all_finite(std::span<const float> values);
 
 struct ExampleClass {
   std::vector<uint32_t> rows;

@@ -23,6 +23,7 @@ class Forest final : public Classifier {
 
   size_t input_width() const override { return width_; }
   std::vector<float> log_odds(const Matrix& rows) const override;
+  std::optional<Contributions> contributions(const Matrix& rows) const override;
   void save(Writer& writer) const override;
 
   std::span<const TreeNode> nodes() const { return nodes_; }

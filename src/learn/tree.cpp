@@ -53,6 +53,11 @@ std::vector<uint32_t> find_roots(std::span<const TreeNode> nodes, size_t width) 
   }
   Reader::expect(roots.back() == nodes.size());
   roots.pop_back();
+  for (size_t i = 0; i < nodes.size(); ++i) {
+    if (nodes[i].is_leaf()) continue;
+    const float below = nodes[i + 1].cover + nodes[nodes[i].right].cover;
+    Reader::expect(std::abs(below / nodes[i].cover - 1) < 1e-6);
+  }
   return roots;
 }
 

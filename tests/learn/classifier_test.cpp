@@ -24,7 +24,7 @@ std::string saved(const Classifier& classifier) {
 class EachClassifier : public testing::TestWithParam<std::string> {
  protected:
   static std::unique_ptr<Classifier> fit(const Examples& examples, int trees = 0) {
-    return fit_classifier({.kind = GetParam(), .trees = trees}, examples, 1);
+    return fit_classifier({.kind = GetParam(), .trees = trees, .svm_gamma = 0.05}, examples, 1);
   }
 };
 
