@@ -1,0 +1,4 @@
+abuse: scam
+tags:
+- address: a
+  category: exchange
