@@ -33,7 +33,7 @@ build() (
   if [[ ! $folder/build.ninja -nt $prefix/.created-from ]]; then
     options=(-DCMAKE_BUILD_TYPE=Release)
     [[ $profile == sanitize ]] && options=(-DCMAKE_BUILD_TYPE=None -DCHAINSIFT_SANITIZE=ON)
-    cmake --fresh -S "$root" -B "$folder" -G Ninja --log-level=ERROR "${options[@]}" \
+    cmake --fresh -S "$root" -B "$folder" -G Ninja "${options[@]}" \
       -DCMAKE_PREFIX_PATH="$(realpath "$prefix")" \
       -DCMAKE_CXX_COMPILER="$(realpath "$prefix")/bin/g++" \
       -DCMAKE_CXX_COMPILER_LAUNCHER=ccache -DCMAKE_LINKER_TYPE=MOLD >/dev/null

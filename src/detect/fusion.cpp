@@ -3,8 +3,10 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/multiply.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "learn/svd.h"
 #include "nn/autoencoder.h"
 #include "nn/scaler.h"
 
@@ -28,6 +30,23 @@ class Standardised : public Fusion {
 
  private:
   Scaler scaler_;
+};
+
+// Onto the leading singular vectors of the training rows.
+class Projected : public Fusion {
+ public:
+  explicit Projected(Matrix vectors) : vectors_(std::move(vectors)) {}
+
+  size_t inputs() const override { return vectors_.rows(); }
+  size_t outputs() const override { return vectors_.cols(); }
+  Matrix apply(Matrix rows) const override { return multiply(rows, vectors_); }
+  void save(Writer& writer) const override {
+    writer.text("svd");
+    writer.matrix(vectors_);
+  }
+
+ private:
+  Matrix vectors_;
 };
 
 // HNND's stacked denoising autoencoder. Each layer learns from the codes of the one before.
@@ -93,7 +112,8 @@ Options FusionSettings::options() {
       {.name = "fusion",
        .field = &kind,
        .help = "What is done to the joined features",
-       .choices = {"none", "standardise", "sda"}},
+       .choices = {"none", "standardise", "sda", "svd"}},
+      {"fusion-rank", &rank, "How many columns the SVD of the training rows keeps", 1, 1024},
       {"sda-first", &sda_first, "Width of the SDA's first layer", 1, 1024},
       {"sda-second", &sda_second, "Width of the SDA's second layer", 1, 1024},
       {"sda-steps", &sda_steps, "Training steps for each layer of the SDA", 1, 1000000},
@@ -104,6 +124,9 @@ Options FusionSettings::options() {
 std::unique_ptr<Fusion> fit_fusion(const FusionSettings& settings, const Matrix& rows,
                                    uint64_t seed) {
   if (settings.kind == "sda") return std::make_unique<Sda>(settings, rows, seed);
+  if (settings.kind == "svd") {
+    return std::make_unique<Projected>(truncated_svd(to_sparse(rows), settings.rank, seed).vectors);
+  }
   if (settings.kind == "standardise") {
     return std::make_unique<Standardised>(Scaler(rows, Scaler::Tails::kKept));
   }
@@ -113,6 +136,7 @@ std::unique_ptr<Fusion> fit_fusion(const FusionSettings& settings, const Matrix&
 std::unique_ptr<Fusion> load_fusion(Reader& reader) {
   const std::string kind = reader.text();
   if (kind == "sda") return std::make_unique<Sda>(reader);
+  if (kind == "svd") return std::make_unique<Projected>(reader.matrix());
   if (kind == "standardise") return std::make_unique<Standardised>(Scaler(reader));
   if (kind != "none") fail("this chainsift has no fusion named '{}'", printable(kind));
   return nullptr;

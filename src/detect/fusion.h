@@ -14,6 +14,7 @@ struct FusionSettings {
   int sda_second = 32;
   int sda_steps = 600;
   double sda_noise = 0.1;
+  int rank = 64;
 
   Options options();
 };

@@ -1,10 +1,21 @@
 #include "detect/pipeline.h"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "base/progress.h"
 
 namespace chainsift {
+namespace {
+
+void balance_examples(const Recipe& recipe, uint64_t seed, Prepared& prepared) {
+  Balanced balanced = balance(recipe.balancer, std::move(prepared.examples), seed);
+  prepared.examples = std::move(balanced.examples);
+  prepared.pipeline.gan_check = balanced.gan_check;
+}
+
+}  // namespace
 
 std::vector<Feature> Pipeline::features() const {
   std::vector<Feature> all;
@@ -83,6 +94,10 @@ Pipeline Pipeline::load(Reader& reader) {
   return pipeline;
 }
 
+std::string describe_gan_check(double share_told_apart) {
+  return fmt::format("A fresh discriminator tells {:.0f}% of real and generated rows apart (50% is a perfect GAN).", 100 * share_told_apart);
+}
+
 Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccounts& training,
                  uint64_t seed) {
   Prepared prepared;
@@ -93,8 +108,10 @@ Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccou
   if (recipe.is_anomaly_score()) return prepared;
   examples = {pipeline.rows(fitter.workspace(), training.accounts), training.abnormal,
               training.weights};
+  if (recipe.balance_first) balance_examples(recipe, seed, prepared);
   pipeline.fusion = fit_fusion(recipe.fusion, examples.rows, seed);
   if (pipeline.fusion) examples.rows = pipeline.fusion->apply(std::move(examples.rows));
+  if (!recipe.balance_first) balance_examples(recipe, seed, prepared);
   return prepared;
 }
 

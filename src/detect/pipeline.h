@@ -13,6 +13,8 @@ struct Pipeline {
   std::shared_ptr<const Fusion> fusion;          // May be null.
   std::shared_ptr<const Classifier> classifier;  // Null for an anomaly score.
 
+  std::optional<double> gan_check;  // See Balanced. It is not saved.
+
   std::vector<Feature> features() const;
   bool reads_amounts_or_times() const;
   bool knows(Workspace& workspace, AccountId account) const;
@@ -29,6 +31,8 @@ struct Pipeline {
   void save(Writer& writer) const;
   static Pipeline load(Reader& reader);
 };
+
+std::string describe_gan_check(double share_told_apart);
 
 // A pipeline that lacks only its classifier, and what that is to learn from.
 struct Prepared {

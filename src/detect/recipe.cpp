@@ -14,7 +14,7 @@ Options Recipe::options() {
                   .field = &families,
                   .help = "The feature families, with commas between",
                   .choices = family_names}} +
-         features.options() + fusion.options() + classifier.options() +
+         features.options() + fusion.options() + balancer.options() + Options{{"balance-first", &balance_first, "Balance before the fusion rather than after it"}} + classifier.options() +
          Options{
              {"unlabelled-ratio", &unlabelled_ratio,
               "Unlabelled accounts to learn from as presumed normal, for each labelled one", 0,
@@ -40,6 +40,9 @@ std::span<const Method> methods() {
       {"hnnd",
        "HNND: statistics, T2GAT and a graph autoencoder, fused by a denoising autoencoder",
        {{"features", "statistical,t2gat,gcn-autoencoder"}, {"fusion", "sda"}}},
+      {"svd-gan",
+       "SVD-GAN: singular vectors of the adjacency matrix, balanced by a GAN; needs no amounts or times",
+       {{"features", "svd"}, {"balancer", "gan"}, {"classifier", "xgboost"}}},
       {"hnnd-no-t2gat",
        "HNND without T2GAT",
        {{"features", "statistical,gcn-autoencoder"}, {"fusion", "sda"}}},
@@ -51,6 +54,7 @@ std::span<const Method> methods() {
        {{"features", "statistical,t2gat,gcn-autoencoder"}}},
       {"original", "8 counts and sums", {{"features", "original"}}},
       {"statistical", "HNND's 36 statistical features", {{"features", "statistical"}}},
+      {"node2vec", "Embeddings learned from biased random walks", {{"features", "node2vec"}}},
       {"e-gcn",
        "The original features and a two-layer graph autoencoder over them",
        {{"features", "original,e-gcn"}}},

@@ -8,6 +8,7 @@
 
 #include "detect/fusion.h"
 #include "features/settings.h"
+#include "learn/balancer.h"
 #include "learn/classifier.h"
 
 namespace chainsift {
@@ -18,6 +19,8 @@ struct Recipe {
   std::vector<std::string> families;
   FeatureSettings features;
   FusionSettings fusion;
+  BalancerSettings balancer;
+  bool balance_first = false;
   ClassifierSettings classifier;
   double unlabelled_ratio = 1.5;
   double unlabelled_weight = 0.3;

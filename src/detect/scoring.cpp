@@ -12,6 +12,7 @@ namespace {
 
 void add_model_verdicts(const Model& model, Workspace& workspace,
                         std::span<const AccountId> accounts, std::vector<Verdict>& verdicts) {
+  for (const NamedFamily& named : model.pipeline.families) named.family->remark_on(workspace);
   const std::vector<float> raw = model.pipeline.log_odds(workspace, accounts);
   for (size_t i = 0; i < accounts.size(); ++i) {
     const History history = workspace.ledger().history(accounts[i]);

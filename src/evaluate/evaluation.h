@@ -11,6 +11,7 @@ struct MethodResult {
   std::vector<Prediction> predictions;  // Of every split's test part, pooled.
   Metrics metrics;
   double seconds = 0;
+  std::optional<double> gan_check;  // The mean over the splits.
 };
 
 struct Evaluation {

@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 
 #include "base/text.h"
+#include "output/page.h"
 #include "output/text_table.h"
 
 namespace chainsift {
@@ -13,8 +14,6 @@ std::string with_interval(const Estimate& estimate) {
   if (std::isnan(estimate.value)) return "n/a";
   return fmt::format("{:.3f} ({:.3f}-{:.3f})", estimate.value, estimate.low, estimate.high);
 }
-
-}  // namespace
 
 std::string tested_on(const Evaluation& evaluation) {
   const Metrics& counts = evaluation.methods.front().metrics;
@@ -36,6 +35,44 @@ std::vector<std::vector<std::string>> figure_rows(const Evaluation& evaluation) 
   return rows;
 }
 
+LineChart precision_recall_chart(const Evaluation& evaluation) {
+  LineChart chart{"Precision and recall", {"Recall", 0, 1}, {"Precision", 0, 1}};
+  for (const MethodResult& result : evaluation.methods) {
+    Series& series = chart.series.emplace_back(result.method);
+    for (const PrecisionRecallPoint& point : precision_recall_curve(result.predictions)) {
+      series.x.push_back(point.recall);
+      series.y.push_back(point.precision);
+    }
+  }
+  return chart;
+}
+
+LineChart calibration_chart(const Evaluation& evaluation) {
+  LineChart chart{"Calibration", {"Score", 0, 1}, {"Share that is abnormal", 0, 1}, {}, true};
+  for (const MethodResult& result : evaluation.methods) {
+    Series series{.name = result.method, .markers = true};
+    for (const CalibrationPoint& point : calibration_curve(result.predictions)) {
+      series.x.push_back(point.mean_score);
+      series.y.push_back(point.abnormal_share.value);
+      series.low.push_back(point.abnormal_share.low);
+      series.high.push_back(point.abnormal_share.high);
+    }
+    chart.series.push_back(std::move(series));
+  }
+  return chart;
+}
+
+}  // namespace
+
+std::string evaluation_page(const Evaluation& evaluation) {
+  Page page("chainsift evaluation");
+  page.paragraph(tested_on(evaluation));
+  page.table(figure_rows(evaluation), "Figures, with 95% bootstrap intervals");
+  page.chart(precision_recall_chart(evaluation));
+  page.chart(calibration_chart(evaluation));
+  return page.html();
+}
+
 std::string evaluation_text(const Evaluation& evaluation) {
   // A terminal is too narrow for a column for each figure, so methods stand side by side instead.
   constexpr size_t kAbreast = 3;
@@ -50,6 +87,9 @@ std::string evaluation_text(const Evaluation& evaluation) {
       }
     }
     text += "\n" + align_columns(table);
+  }
+  for (const MethodResult& result : evaluation.methods) {
+    if (result.gan_check) text += fmt::format("\n{}: {}\n", result.method, describe_gan_check(*result.gan_check));
   }
   return text;
 }
@@ -71,6 +111,7 @@ std::string evaluation_json(const Evaluation& evaluation) {
     entry["false_positives"] = metrics.false_positives;
     entry["false_negatives"] = metrics.false_negatives;
     entry["true_negatives"] = metrics.true_negatives;
+    if (result.gan_check) entry["gan_check"] = *result.gan_check;
     entry["seconds"] = result.seconds;
     methods.push_back(entry);
   }

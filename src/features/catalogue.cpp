@@ -6,6 +6,7 @@
 #include "features/sequences.h"
 #include "features/spread.h"
 #include "features/statistical.h"
+#include "features/topology.h"
 #include "ledger/address.h"
 
 namespace chainsift {
@@ -30,6 +31,9 @@ constexpr FamilyKind kKinds[] = {
     {"e-gcn", 1, false, fit_e_gcn, load_graph_network},
     {"gcn", 1, true, fit_gcn, load_graph_network},
     {"gat", 1, true, fit_gat, load_graph_network},
+    {"svd", 1, false, fit_svd, load_svd},
+    {"adjacency", 1, false, fit_adjacency, load_adjacency},
+    {"node2vec", 1, false, fit_node2vec, load_node2vec},
 };
 
 }  // namespace

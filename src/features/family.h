@@ -32,11 +32,21 @@ class Family {
   // and the cost follows what lies within reach of them.
   virtual Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const = 0;
 
+  // The family that this one is built on, if any. The next three follow it unless overridden.
+  virtual const Family* source() const { return nullptr; }
+
   // False for an account that this family has no ground to describe.
-  virtual bool knows(Workspace& /*workspace*/, AccountId /*account*/) const { return true; }
+  virtual bool knows(Workspace& workspace, AccountId account) const {
+    return source() == nullptr || source()->knows(workspace, account);
+  }
+
+  // Gives a note if this ledger as a whole suits the family badly.
+  virtual void remark_on(Workspace& workspace) const {
+ if (source() != nullptr) source()->remark_on(workspace);
+}
 
   // False when it reads only who dealt with whom.
-  virtual bool reads_amounts_or_times() const { return true; }
+  virtual bool reads_amounts_or_times() const { return source() == nullptr || source()->reads_amounts_or_times(); }
 
   virtual void save(Writer& /*writer*/) const {}
 };

@@ -47,10 +47,7 @@ class GraphNetwork : public NetworkFamily {
   int reach() const override {
     return input_->reach() + (shape().architecture == Architecture::kTwoLayerGcn ? 2 : 1);
   }
-  bool knows(Workspace& workspace, AccountId account) const override {
-    return input_->knows(workspace, account);
-  }
-  bool reads_amounts_or_times() const override { return input_->reads_amounts_or_times(); }
+  const Family* source() const override { return input_.get(); }
 
  private:
   Gather gatherer(Workspace& workspace, std::span<const AccountId> accounts) const override {
@@ -101,10 +98,7 @@ class ReconstructionError : public Family {
     return {{"reconstruction_error", "How badly a graph autoencoder rebuilds its links."}};
   }
   int reach() const override { return embedding_->reach() + 1; }
-  bool knows(Workspace& workspace, AccountId account) const override {
-    return embedding_->knows(workspace, account);
-  }
-  bool reads_amounts_or_times() const override { return embedding_->reads_amounts_or_times(); }
+  const Family* source() const override { return embedding_.get(); }
 
   void save(Writer& writer) const override {
     embedding_->save(writer);

@@ -3,7 +3,7 @@
 namespace chainsift {
 
 Options FeatureSettings::options() {
-  return {
+  return Options{
       {"embedding-size", &embedding_size, "How many numbers a network's embedding has", 1, 256},
       {"sequence-length", &sequence_length, "How many of the latest transfers a sequence keeps", 1,
        1000},
@@ -23,7 +23,13 @@ Options FeatureSettings::options() {
        .field = &gcn_loss,
        .help = "Weigh links and non-links equally, or by their true numbers as equation 10 does",
        .choices = {"balanced", "exact"}},
-  };
+      {"svd-rank", &svd_rank, "How many singular vectors of the adjacency matrix to keep", 1, 1024},
+      {"adjacency-columns", &adjacency_columns, "How many columns raw adjacency rows keep", 1, 100000},
+      {.name = "repeats",
+       .field = &repeats,
+       .help = "Weigh a link in the adjacency matrix by its transfers, or count it once",
+       .choices = {"count", "once"}},
+  } + node2vec.options();
 }
 
 }  // namespace chainsift

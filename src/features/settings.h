@@ -3,6 +3,7 @@
 #include <string>
 
 #include "base/options.h"
+#include "learn/node2vec.h"
 
 namespace chainsift {
 
@@ -16,6 +17,10 @@ struct FeatureSettings {
   std::string graph_input = "statistical";
   int gcn_steps = 100;
   std::string gcn_loss = "balanced";
+  int svd_rank = 64;
+  int adjacency_columns = 8000;
+  std::string repeats = "count";
+  Node2VecSettings node2vec;
 
   Options options();
 };

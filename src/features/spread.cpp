@@ -71,10 +71,7 @@ class NeighbourMeans : public Family {
   }
 
   int reach() const override { return two_hops_->reach(); }
-  bool knows(Workspace& workspace, AccountId account) const override {
-    return input_->knows(workspace, account);
-  }
-  bool reads_amounts_or_times() const override { return input_->reads_amounts_or_times(); }
+  const Family* source() const override { return input_.get(); }
   void save(Writer& writer) const override { input_->save(writer); }
 
   Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {

@@ -16,10 +16,7 @@ class GraphInput : public Family {
   std::vector<Feature> features() const override { return source_.family->features(); }
   int reach() const override { return source_.family->reach(); }
   Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override;
-  bool knows(Workspace& workspace, AccountId account) const override {
-    return source_.family->knows(workspace, account);
-  }
-  bool reads_amounts_or_times() const override { return source_.family->reads_amounts_or_times(); }
+  const Family* source() const override { return source_.family.get(); }
   void save(Writer& writer) const override;
 
  private:

@@ -90,6 +90,7 @@ TEST(Option, KeepsToItsBoundsAndChoices) {
 TEST(Text, CountsAndEscapes) {
   EXPECT_EQ(counted(1, "row"), "1 row");
   EXPECT_EQ(counted(1234567, "row"), "1,234,567 rows");
+  EXPECT_EQ(printable("\u009b£"), "\\x9b£");
   EXPECT_EQ(printable("a\x1b[2J"), "a\\x1b[2J");
 }
 

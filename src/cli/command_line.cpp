@@ -1,0 +1,135 @@
+#include "cli/command_line.h"
+
+#include <CLI/CLI.hpp>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "base/error.h"
+#include "base/parallel.h"
+#include "cli/command.h"
+#include "cli/common.h"
+#include "cli/manual.h"
+#include "cli/terminal.h"
+
+namespace chainsift {
+namespace {
+
+std::vector<std::unique_ptr<Command>> all_commands() {
+  std::vector<std::unique_ptr<Command>> commands;
+  for (const auto make : {demo_command, inspect_command, train_command, score_command,
+                          evaluate_command, features_command, simulate_command}) {
+    commands.push_back(make());
+  }
+  return commands;
+}
+
+// A list with no choices holds paths, which may have commas in them.
+std::vector<std::string>* path_list(const Option& option) {
+  const auto* list = std::get_if<std::vector<std::string>*>(&option.field);
+  return list != nullptr && option.choices.empty() ? *list : nullptr;
+}
+
+CLI::Option* add_option(CLI::App& app, const std::string& spelling, const Option& option,
+                        const std::function<void(const std::string&)>& set) {
+  CLI::Option* added = nullptr;
+  if (std::holds_alternative<bool*>(option.field)) {
+    added = app.add_flag_function(
+        spelling, [set](int64_t count) { set(count > 0 ? "true" : "false"); }, explain(option));
+  } else if (std::vector<std::string>* paths = path_list(option)) {
+    added = app.add_option(spelling, *paths, explain(option));
+  } else {
+    added = app.add_option_function<std::string>(spelling, set, explain(option));
+  }
+  return added->type_name(value_name(option));
+}
+
+void add_command(CLI::App& app, Command& command, const Options& everywhere,
+                 const Options& recipe_options) {
+  const CommandInfo info = command.info();
+  const Syntax syntax = command.syntax();
+  CLI::App& sub = *app.add_subcommand(info.name, info.summary)->group("Commands");
+  std::string examples = "Examples:";
+  for (const std::string& example : info.examples) examples += "\n  chainsift " + example;
+  sub.footer(examples);
+  const auto setter = [](const Option& option) {
+    return [option](const std::string& text) { option.set(text); };
+  };
+  for (const Option& option : syntax.positionals) {
+    add_option(sub, option.name, option, setter(option))->type_name("")->required();
+  }
+  for (const Option& option : syntax.options + everywhere) {
+    add_option(sub, spelling(option), option, setter(option))
+        ->allow_extra_args(false)
+        ->required(std::ranges::count(syntax.required, option.name) > 0);
+  }
+  if (syntax.recipe == nullptr) return;
+  for (const Option& option : recipe_options) {
+    add_option(sub, spelling(option), option,
+               [flags = syntax.recipe, name = option.name](const std::string& text) {
+                 flags->emplace_back(name, text);
+               })
+        ->group("RECIPE OPTIONS (each changes one part of the method)");
+  }
+}
+
+int complain(int status, const std::string& message) {
+  std::fputs(fmt::format("chainsift: {}\n", message).c_str(), stderr);
+  return status;
+}
+
+int parse_and_run(int argc, const char* const* argv) {
+  CLI::App app("Finds abnormal blockchain accounts in raw transfers.", "chainsift");
+  app.set_version_flag("--version", "chainsift " CHAINSIFT_VERSION);
+  app.footer("Start with `chainsift demo`. `chainsift COMMAND --help` shows examples.");
+  app.require_subcommand(0, 1);
+  app.get_formatter()->enable_footer_formatting(false);
+  app.get_formatter()->column_width(32);
+  app.get_formatter()->right_column_width(66);
+
+  int threads = 0;
+  const Options everywhere = {{"threads", &threads, "Threads to use; 0 is every core", 0, 4096}};
+  Recipe plain;
+  const Options recipe_options = plain.options();
+  const std::vector<std::unique_ptr<Command>> commands = all_commands();
+  for (const auto& command : commands) add_command(app, *command, everywhere, recipe_options);
+  const CLI::App* manual =
+      app.add_subcommand("manual", "Print the reference in Markdown")->group("Commands");
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::Success& done) {
+    return app.exit(done);
+  } catch (const CLI::ParseError& error) {
+    const auto chosen = app.get_subcommands();
+    return complain(2, fmt::format("{}. See `chainsift {}--help`", error.what(),
+                                   chosen.empty() ? "" : chosen.front()->get_name() + " "));
+  }
+  if (app.get_subcommands().empty()) {
+    std::fputs(app.help().c_str(), stderr);
+    return 2;
+  }
+  if (manual->parsed()) print(manual_text(commands, everywhere, recipe_options));
+  set_thread_count(threads);
+  Terminal terminal;
+  for (const auto& command : commands) {
+    if (app.got_subcommand(command->info().name)) command->run();
+  }
+  return 0;
+}
+
+}  // namespace
+
+int run_command_line(int argc, const char* const* argv) {
+  try {
+    return parse_and_run(argc, argv);
+  } catch (const UsageError& error) {
+    return complain(2, error.what());
+  } catch (const std::bad_alloc&) {
+    return complain(1, "out of memory");
+  } catch (const std::exception& error) {
+    return complain(1, error.what());
+  }
+}
+
+}  // namespace chainsift

@@ -1,0 +1,121 @@
+#include <algorithm>
+
+#include "base/error.h"
+#include "base/progress.h"
+#include "base/text.h"
+#include "cli/command.h"
+#include "cli/common.h"
+#include "detect/score_file.h"
+#include "detect/trainer.h"
+#include "ingest/read_labels.h"
+
+namespace chainsift {
+namespace {
+
+void note_outcome(std::span<const Verdict> verdicts, bool had_model) {
+  const auto with = [&](Status status) {
+    return std::ranges::count(verdicts, status, &Verdict::status);
+  };
+  const size_t flagged = std::ranges::count(verdicts, true, &Verdict::flagged);
+  note(fmt::format("Flagged {} of {}{}.", with_commas(flagged), counted(verdicts.size(), "account"),
+                   with(Status::kListed) > 0
+                       ? fmt::format(", {} for being listed", with_commas(with(Status::kListed)))
+                       : ""));
+  if (const size_t partial = with(Status::kPartialHistory); partial > 0 && had_model) {
+    note(fmt::format("The model flags none of the {} with a partial history.",
+                     counted(partial, "account")));
+  }
+  if (const size_t unknown = with(Status::kTooLittleHistory); unknown > 0 && had_model) {
+    note(fmt::format("The model has too little to go on for {}.", counted(unknown, "account")));
+  }
+}
+
+class Score : public Command {
+ public:
+  CommandInfo info() const override {
+    return {"score",
+            "Write a row for each account, riskiest first",
+            {"score transfers.parquet --model my.model -o scores.csv",
+             "score export.csv --labels sanctions.txt --all",
+             "score transfers.csv --model my.model --accounts customers.txt --base-rate 0.001"}};
+  }
+
+  Syntax syntax() override {
+    return {input_.positionals(),
+            Options{model_option(model_path_, "The model that `train` wrote"),
+                    labels_option(label_paths_, "Known accounts to screen against"),
+                    {"accounts", &accounts_path_, "Score only the addresses in this file"},
+                    {"all", &all_, "Score the counterparties of exported accounts too"},
+                    {"base-rate", &base_rate_,
+                     "Rescale scores to this share of abnormal accounts; flags do not change", 1e-9,
+                     0.999},
+                    output_option(output_, "The .csv, .parquet or .jsonl file to write"),
+                    json_option(json_)} +
+                input_.settings.options()};
+  }
+
+  void run() override {
+    if (model_path_.empty() && label_paths_.empty()) {
+      fail<UsageError>("give --model to score with, --labels to screen against, or both");
+    }
+    const TableFormat format = output_format(output_, json_);
+    check_output(output_, {input_.paths, label_paths_, {model_path_, accounts_path_}});
+    std::optional<Model> model;
+    if (!model_path_.empty()) model = load_model(model_path_);
+    if (model && base_rate_ > 0) model->calibration = model->calibration.at_base_rate(base_rate_);
+    std::optional<Labels> labels;
+    if (!label_paths_.empty()) labels = read_labels(label_paths_);
+
+    const Ledger ledger = input_.read();
+    std::vector<LabelledAccount> labelled;
+    if (labels) labelled = match_and_note(*labels, ledger, LabelUse::kScreening);
+    std::vector<std::string> absent;
+    const std::vector<AccountId> accounts = chosen_accounts(ledger, labelled, absent);
+    if (!model) note("With no model, only listed accounts have a score.");
+    const Basis basis = model ? model->basis : choose_basis(ledger, accounts_of(labelled), "");
+    Workspace workspace(ledger, basis.view_of(ledger));
+    note(fmt::format("Asset: {}.", basis.describe_asset()));
+
+    const std::vector<Verdict> verdicts =
+        score_accounts(model ? &*model : nullptr, workspace, accounts, labelled);
+    TableWriter writer(output_, format);
+    write_scores(writer, workspace, verdicts, labels ? &*labels : nullptr, absent);
+    writer.commit();
+    note_outcome(verdicts, model.has_value());
+  }
+
+ private:
+  std::vector<AccountId> chosen_accounts(const Ledger& ledger,
+                                         std::span<const LabelledAccount> labelled,
+                                         std::vector<std::string>& absent) const {
+    if (accounts_path_.empty())
+      return all_ ? all_accounts(ledger) : default_accounts(ledger, labelled);
+    std::vector<AccountId> accounts;
+    for (const std::string& address : read_addresses(accounts_path_)) {
+      if (const std::optional<AccountId> account = ledger.find(address)) {
+        accounts.push_back(*account);
+      } else {
+        absent.push_back(address);
+      }
+    }
+    if (!absent.empty()) {
+      note(fmt::format("The ledger has no transfer of {} in {}.", counted(absent.size(), "account"),
+                       accounts_path_));
+    }
+    return accounts;
+  }
+
+  Input input_;
+  std::vector<std::string> label_paths_;
+  std::string model_path_, accounts_path_;
+  std::string output_ = "-";
+  double base_rate_ = 0;
+  bool all_ = false;
+  bool json_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> score_command() { return std::make_unique<Score>(); }
+
+}  // namespace chainsift
