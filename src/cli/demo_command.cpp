@@ -57,17 +57,17 @@ class Demo : public Command {
     const Model model = trainer.train(make_recipe(method_), split.train, hidden);
     MethodResult result{model.method, predict(model, trainer.workspace(), split.test)};
     result.metrics = measure(result.predictions, kResamples, seed_);
-    print(fmt::format("Trained {} on {}.\n{}\n", model.method,
-                      counted(split.train.size(), "label"),
-                      evaluation_text({"the other labels", model.basis.describe_asset(), {result}})));
+    print(
+        fmt::format("Trained {} on {}.\n{}\n", model.method, counted(split.train.size(), "label"),
+                    evaluation_text({"the other labels", model.basis.describe_asset(), {result}})));
 
-    print(fmt::format(
-        "The riskiest of those accounts:\n\n{}\n"
-        "On your own data:\n"
-        "  chainsift train transfers.csv --labels labels.csv -o my.model\n"
-        "  chainsift score transfers.csv --model my.model -o scores.csv\n",
-        findings(trainer.workspace(), score_accounts(&model, trainer.workspace(), hidden, {}),
-                 split.test)));
+    print(
+        fmt::format("The riskiest of those accounts:\n\n{}\n"
+                    "On your own data:\n"
+                    "  chainsift train transfers.csv --labels labels.csv -o my.model\n"
+                    "  chainsift score transfers.csv --model my.model -o scores.csv\n",
+                    findings(trainer.workspace(),
+                             score_accounts(&model, trainer.workspace(), hidden, {}), split.test)));
   }
 
  private:

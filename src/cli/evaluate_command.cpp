@@ -26,9 +26,12 @@ class Evaluate : public Command {
                      .help = "The methods, with commas between",
                      .choices = method_names()}} +
                 split_.options() +
-                Options{asset_option(asset_), seed_option(seed_), json_option(json_),
+                Options{asset_option(asset_),
+                        seed_option(seed_),
+                        json_option(json_),
                         output_option(output_, "Write the figures here; .json gives JSON"),
- {"report", &report_, "Also write an HTML page with precision-recall and calibration curves"}} +
+                        {"report", &report_,
+                         "Also write an HTML page with precision-recall and calibration curves"}} +
                 input_.settings.options(),
             {"labels"},
             &flags_};

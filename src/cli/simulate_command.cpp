@@ -34,7 +34,8 @@ class Simulate : public Command {
         write_simulation(simulation, folder_, table_format("transfers." + format_));
     note(fmt::format("Wrote {} among {} to {}, and their labels to {}.",
                      counted(simulation.transfer_count(), "simulated transfer"),
-                     counted(simulation.accounts.size(), "account"), files.transfers, files.labels));
+                     counted(simulation.accounts.size(), "account"), files.transfers,
+                     files.labels));
   }
 
  private:

@@ -53,8 +53,7 @@ void fit_platt(std::span<const float> raw, std::span<const uint8_t> abnormal, Ca
       return a - step * da >= kLeastSlope && loss(a - step * da, b - step * db) < best - 1e-9;
     };
     double step = 1;
-    while (step > 1e-6 &&
-           !improves(step)) {
+    while (step > 1e-6 && !improves(step)) {
       step /= 2;
     }
     if (step <= 1e-6) break;

@@ -95,7 +95,10 @@ Pipeline Pipeline::load(Reader& reader) {
 }
 
 std::string describe_gan_check(double share_told_apart) {
-  return fmt::format("A fresh discriminator tells {:.0f}% of real and generated rows apart (50% is a perfect GAN).", 100 * share_told_apart);
+  return fmt::format(
+      "A fresh discriminator tells {:.0f}% of real and generated rows apart (50% is a perfect "
+      "GAN).",
+      100 * share_told_apart);
 }
 
 Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccounts& training,

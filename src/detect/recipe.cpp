@@ -14,7 +14,10 @@ Options Recipe::options() {
                   .field = &families,
                   .help = "The feature families, with commas between",
                   .choices = family_names}} +
-         features.options() + fusion.options() + balancer.options() + Options{{"balance-first", &balance_first, "Balance before the fusion rather than after it"}} + classifier.options() +
+         features.options() + fusion.options() + balancer.options() +
+         Options{
+             {"balance-first", &balance_first, "Balance before the fusion rather than after it"}} +
+         classifier.options() +
          Options{
              {"unlabelled-ratio", &unlabelled_ratio,
               "Unlabelled accounts to learn from as presumed normal, for each labelled one", 0,
@@ -41,7 +44,8 @@ std::span<const Method> methods() {
        "HNND: statistics, T2GAT and a graph autoencoder, fused by a denoising autoencoder",
        {{"features", "statistical,t2gat,gcn-autoencoder"}, {"fusion", "sda"}}},
       {"svd-gan",
-       "SVD-GAN: singular vectors of the adjacency matrix, balanced by a GAN; needs no amounts or times",
+       "SVD-GAN: singular vectors of the adjacency matrix, balanced by a GAN; needs no amounts or "
+       "times",
        {{"features", "svd"}, {"balancer", "gan"}, {"classifier", "xgboost"}}},
       {"hnnd-no-t2gat",
        "HNND without T2GAT",

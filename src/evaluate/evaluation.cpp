@@ -64,12 +64,14 @@ Evaluation evaluate(const Ledger& ledger, const Labels& labels, std::span<const 
                                         accounts_of(carried_to(past, split.test)));
       std::ranges::copy(predict(model, present ? *present : trainer.workspace(), split.test),
                         std::back_inserter(result.predictions));
-      if (const std::optional<double> check = model.pipeline.gan_check) gan_checks.push_back(*check);
+      if (const std::optional<double> check = model.pipeline.gan_check)
+        gan_checks.push_back(*check);
       progress.advance();
     }
     for (const double check : gan_checks) {
- result.gan_check = result.gan_check.value_or(0) + check / static_cast<double>(gan_checks.size());
-}
+      result.gan_check =
+          result.gan_check.value_or(0) + check / static_cast<double>(gan_checks.size());
+    }
     result.seconds =
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     result.metrics = measure(result.predictions, kResamples, seed);

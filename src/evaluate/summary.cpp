@@ -89,7 +89,8 @@ std::string evaluation_text(const Evaluation& evaluation) {
     text += "\n" + align_columns(table);
   }
   for (const MethodResult& result : evaluation.methods) {
-    if (result.gan_check) text += fmt::format("\n{}: {}\n", result.method, describe_gan_check(*result.gan_check));
+    if (result.gan_check)
+      text += fmt::format("\n{}: {}\n", result.method, describe_gan_check(*result.gan_check));
   }
   return text;
 }

@@ -42,11 +42,13 @@ class Family {
 
   // Gives a note if this ledger as a whole suits the family badly.
   virtual void remark_on(Workspace& workspace) const {
- if (source() != nullptr) source()->remark_on(workspace);
-}
+    if (source() != nullptr) source()->remark_on(workspace);
+  }
 
   // False when it reads only who dealt with whom.
-  virtual bool reads_amounts_or_times() const { return source() == nullptr || source()->reads_amounts_or_times(); }
+  virtual bool reads_amounts_or_times() const {
+    return source() == nullptr || source()->reads_amounts_or_times();
+  }
 
   virtual void save(Writer& /*writer*/) const {}
 };

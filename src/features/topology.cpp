@@ -52,7 +52,8 @@ class Remembering : public Family {
     const size_t accounts = workspace.graph().account_count();
     const size_t sampled = std::min<size_t>(accounts, 10'000);
     size_t shared = 0;
-    for (size_t i = 0; i < sampled; ++i) shared += place(workspace, i * accounts / sampled).has_value();
+    for (size_t i = 0; i < sampled; ++i)
+      shared += place(workspace, i * accounts / sampled).has_value();
     if (2 * shared >= sampled) return;
     note(fmt::format(
         "This ledger shares only {}% of its accounts with the model's, too few for the model's "
@@ -104,9 +105,11 @@ class Projection : public Remembering {
  public:
   enum class Kind : uint8_t { kSvd, kNode2Vec };
 
-  Projection(Kind kind, const Fitting& fitting, std::span<const AccountId> by_key, const Matrix& vectors)
+  Projection(Kind kind, const Fitting& fitting, std::span<const AccountId> by_key,
+             const Matrix& vectors)
       : Remembering(fitting, by_key), kind_(kind), vectors_(take_rows(vectors, by_key)) {}
-  Projection(Kind kind, Reader& reader) : Remembering(reader), kind_(kind), vectors_(reader.matrix()) {
+  Projection(Kind kind, Reader& reader)
+      : Remembering(reader), kind_(kind), vectors_(reader.matrix()) {
     Reader::expect(vectors_.rows() == places() && vectors_.cols() <= 1024);
   }
 
@@ -121,7 +124,8 @@ class Projection : public Remembering {
   }
 
   bool knows(Workspace& workspace, AccountId account) const override {
-    return (kind_ == Kind::kNode2Vec && place(workspace, account)) || Remembering::knows(workspace, account);
+    return (kind_ == Kind::kNode2Vec && place(workspace, account)) ||
+           Remembering::knows(workspace, account);
   }
 
   Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
@@ -160,9 +164,9 @@ class Adjacency : public Remembering {
 
   explicit Adjacency(Reader& reader) : Remembering(reader), column_of_(reader.array<uint32_t>()) {
     columns_ = column_of_.size() - std::ranges::count(column_of_, kNoColumn);
-    Reader::expect(column_of_.size() == places() && std::ranges::all_of(column_of_, [&](uint32_t c) {
-                     return c < columns_ || c == kNoColumn;
-                   }));
+    Reader::expect(column_of_.size() == places() &&
+                   std::ranges::all_of(column_of_,
+                                       [&](uint32_t c) { return c < columns_ || c == kNoColumn; }));
   }
 
   void save(Writer& writer) const override {
@@ -171,7 +175,8 @@ class Adjacency : public Remembering {
   }
 
   std::vector<Feature> features() const override {
-    return numbered_features("adjacency", columns_, "its dealings with the best-connected accounts");
+    return numbered_features("adjacency", columns_,
+                             "its dealings with the best-connected accounts");
   }
 
   Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
@@ -192,12 +197,15 @@ class Adjacency : public Remembering {
 }  // namespace
 
 FamilyPtr fit_svd(Fitting& fitting) {
-  const Svd svd = truncated_svd(adjacency_matrix(fitting), fitting.settings.svd_rank, fitting.random.bits());
+  const Svd svd =
+      truncated_svd(adjacency_matrix(fitting), fitting.settings.svd_rank, fitting.random.bits());
   return std::make_shared<Projection>(Projection::Kind::kSvd, fitting,
                                       in_key_order(fitting.workspace.ledger()), svd.vectors);
 }
 
-FamilyPtr load_svd(Reader& reader) { return std::make_shared<Projection>(Projection::Kind::kSvd, reader); }
+FamilyPtr load_svd(Reader& reader) {
+  return std::make_shared<Projection>(Projection::Kind::kSvd, reader);
+}
 
 FamilyPtr fit_adjacency(Fitting& fitting) {
   return std::make_shared<Adjacency>(fitting, in_key_order(fitting.workspace.ledger()));

@@ -20,7 +20,7 @@ struct Kind {
 };
 
 constexpr Kind kKinds[] = {
-    {"lightgbm", fit_lightgbm}, {"xgboost", fit_xgboost},   {"forest", fit_random_forest},
+    {"lightgbm", fit_lightgbm},  {"xgboost", fit_xgboost},   {"forest", fit_random_forest},
     {"tree", fit_decision_tree}, {"adaboost", fit_adaboost}, {"svm", Svm::fit},
     {"logistic", Logistic::fit}, {"knn", Knn::fit},
 };
@@ -42,7 +42,8 @@ Options ClassifierSettings::options() {
        "Share of the features that a split chooses from (0: the classifier's own)", 0, 1},
       {"tree-l2", &tree_l2, "L2 penalty on boosted leaves (0: the classifier's own)", 0, 1e6},
       {"svm-c", &svm_c, "The SVM's cost of a mistake", 1e-6, 1e6},
-      {"svm-gamma", &svm_gamma, "How fast the SVM's kernel falls with squared distance", 1e-12, 1e6},
+      {"svm-gamma", &svm_gamma, "How fast the SVM's kernel falls with squared distance", 1e-12,
+       1e6},
       {"svm-examples", &svm_examples, "Most examples that the SVM trains on; more are sampled", 10,
        1e7},
       {"logistic-c", &logistic_c, "Inverse of logistic regression's L2 penalty", 1e-6, 1e6},

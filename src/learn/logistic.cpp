@@ -91,7 +91,8 @@ class Problem {
         penalty_ / 2 * std::inner_product(weights.begin(), weights.end() - 1, weights.begin(), 0.0);
     for (size_t r = 0; r < sums.size(); ++r) {
       const double wrong = examples_.abnormal[r] != 0 ? -sums[r] : sums[r];
-      total += examples_.weights[r] * (std::max(wrong, 0.0) + std::log1p(std::exp(-std::abs(wrong))));
+      total +=
+          examples_.weights[r] * (std::max(wrong, 0.0) + std::log1p(std::exp(-std::abs(wrong))));
     }
     return total;
   }

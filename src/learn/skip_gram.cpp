@@ -29,8 +29,9 @@ void learn_at_width(const Lessons& lessons, float rate, Matrix& embeddings, Matr
   std::vector<float> errors;
   std::vector<float> moves;
   const auto target = [&](size_t place, size_t choice) {
-    return targets.data() + width * (choice == 0 ? lessons.nodes[place]
-                                                 : lessons.negatives[place * negatives + choice - 1]);
+    return targets.data() + width * (choice == 0
+                                         ? lessons.nodes[place]
+                                         : lessons.negatives[place * negatives + choice - 1]);
   };
   for (size_t place = 0; place < places; ++place) {
     const size_t ahead = std::min(place + kAhead, places - 1);
@@ -64,19 +65,22 @@ void learn_at_width(const Lessons& lessons, float rate, Matrix& embeddings, Matr
       for (size_t i = 0; i < count; ++i) {
         auto move = hn::Zero(d);
         for (size_t k = 0; k < choices; ++k) {
-          move = hn::MulAdd(hn::Set(d, errors[i * choices + k]), hn::LoadU(d, outputs[k] + c), move);
+          move =
+              hn::MulAdd(hn::Set(d, errors[i * choices + k]), hn::LoadU(d, outputs[k] + c), move);
         }
         hn::StoreU(move, d, &moves[i * width + c]);
       }
       for (size_t k = 0; k < choices; ++k) {
         auto output = hn::LoadU(d, outputs[k] + c);
         for (size_t i = 0; i < count; ++i) {
-          output = hn::MulAdd(hn::Set(d, errors[i * choices + k]), hn::LoadU(d, inputs[i] + c), output);
+          output =
+              hn::MulAdd(hn::Set(d, errors[i * choices + k]), hn::LoadU(d, inputs[i] + c), output);
         }
         hn::StoreU(output, d, outputs[k] + c);
       }
       for (size_t i = 0; i < count; ++i) {
-        hn::StoreU(hn::LoadU(d, inputs[i] + c) + hn::LoadU(d, &moves[i * width + c]), d, inputs[i] + c);
+        hn::StoreU(hn::LoadU(d, inputs[i] + c) + hn::LoadU(d, &moves[i * width + c]), d,
+                   inputs[i] + c);
       }
     }
   }

@@ -46,7 +46,8 @@ void append_changed(std::span<const TreeNode> tree, std::vector<TreeNode>& nodes
 std::unique_ptr<Classifier> fit_xgboost(const ClassifierSettings& settings,
                                         const Examples& examples, uint64_t seed) {
   const auto [normal, abnormal] = split_classes(examples);
-  const double prior = std::clamp(abnormal.weight / (abnormal.weight + normal.weight), 1e-6, 1 - 1e-6);
+  const double prior =
+      std::clamp(abnormal.weight / (abnormal.weight + normal.weight), 1e-6, 1 - 1e-6);
   Random random(seed);
   std::vector<TreeNode> nodes =
       XgBoost(examples.rows)
@@ -113,7 +114,9 @@ std::unique_ptr<Classifier> fit_adaboost(const ClassifierSettings& settings,
     weights = with_mean_one(std::move(weights));
     const auto tree = library.grow(examples.abnormal, weights, tree_limits(settings, 1));
     const auto shares = Forest(width, Forest::Sum::kLogOdds, tree).log_odds(examples.rows);
-    const auto is_wrong = [&](size_t r) { return (shares[r] > 0.5F) != (examples.abnormal[r] != 0); };
+    const auto is_wrong = [&](size_t r) {
+      return (shares[r] > 0.5F) != (examples.abnormal[r] != 0);
+    };
     double error = 0;
     for (size_t r = 0; r < weights.size(); ++r) error += is_wrong(r) ? weights[r] : 0;
     error = std::clamp(error / weights.size(), 1e-9, 0.5);

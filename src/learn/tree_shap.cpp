@@ -81,7 +81,8 @@ void shap_kernel(const std::vector<ShapTree>& trees, const Quadrature& points, c
       for (size_t i = 1; i < size; ++i) {
         const Branch& branch = branches[i];
         const auto x = hn::Set(d, row[branch.feature]);
-        const auto within = hn::And(hn::Gt(x, hn::Set(d, branch.low)), hn::Le(x, hn::Set(d, branch.high)));
+        const auto within =
+            hn::And(hn::Gt(x, hn::Set(d, branch.low)), hn::Le(x, hn::Set(d, branch.high)));
         const auto fits = hn::IfThenElseZero(within, hn::Set(d, 1));
         const auto share = hn::Set(d, branch.share);
         const auto f = hn::MulAdd(t, fits, hn::Mul(rest, share));
@@ -97,8 +98,10 @@ void shap_kernel(const std::vector<ShapTree>& trees, const Quadrature& points, c
       for (size_t i = size; --i > 0;) {
         const Branch& branch = branches[i];
         const auto below = hn::Load(d, at(i, kBelow));
-        hn::Store(hn::Add(below, hn::Load(d, at(branch.parent, kBelow))), d, at(branch.parent, kBelow));
-        const auto change = hn::Sub(hn::Load(d, at(i, kSlope)), hn::Load(d, at(branch.earlier, kSlope)));
+        hn::Store(hn::Add(below, hn::Load(d, at(branch.parent, kBelow))), d,
+                  at(branch.parent, kBelow));
+        const auto change =
+            hn::Sub(hn::Load(d, at(i, kSlope)), hn::Load(d, at(branch.earlier, kSlope)));
         float* sum = &sums[(r * rows.cols() + branch.feature) * lanes];
         hn::StoreU(hn::MulAdd(below, change, hn::LoadU(d, sum)), d, sum);
       }

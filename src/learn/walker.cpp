@@ -31,7 +31,8 @@ uint32_t Walker::draw_link(uint32_t from, Random& random) const {
 }
 
 uint32_t Walker::step(uint32_t previous, uint32_t here, Random& random) const {
-  if (graph_.starts[here + 1] - graph_.starts[here] == 1) return graph_.columns[graph_.starts[here]];
+  if (graph_.starts[here + 1] - graph_.starts[here] == 1)
+    return graph_.columns[graph_.starts[here]];
   const uint32_t* columns = graph_.columns.data();
   const auto [low, high] = std::minmax({away_, 1.0});
   while (true) {

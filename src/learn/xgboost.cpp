@@ -94,7 +94,8 @@ std::vector<TreeNode> XgBoost::read_trees(const Handle& booster) const {
     for (size_t i = 0; i < lefts.size(); ++i) {
       auto value = static_cast<float>(values[i]);
       // The library sends left what is below a split's value, and we what is not above it.
-      if (lefts[i] >= 0) value = std::max(std::nextafter(value, -INFINITY), sparse_ ? 0 : -INFINITY);
+      if (lefts[i] >= 0)
+        value = std::max(std::nextafter(value, -INFINITY), sparse_ ? 0 : -INFINITY);
       grown.emplace_back(lefts[i], rights[i], features[i], value, std::max(covers[i], 1e-6));
     }
     append_tree(grown, nodes);

@@ -20,7 +20,8 @@ TEST_F(CommandLine, TellsAWrongCommandFromAFailedRun) {
 }
 
 TEST_F(CommandLine, ShowsExamplesInEveryHelp) {
-  for (const std::string command : {"demo", "inspect", "train", "score", "evaluate", "features", "simulate"}) {
+  for (const std::string command :
+       {"demo", "inspect", "train", "score", "evaluate", "features", "simulate"}) {
     EXPECT_THAT(ok(command + " --help").out, HasSubstr("Examples:\n  chainsift " + command));
   }
 }

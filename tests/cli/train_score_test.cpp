@@ -82,7 +82,8 @@ TEST_F(TrainAndScore, RefusesADamagedOrNewerModelByName) {
 TEST_F(TrainAndScore, RescalesScoresToABaseRateAndKeepsTheFlags) {
   const double trained_at = ok(kTrain + "--method original --json -o m").json()["base_rate"];
   const Record before = records_of(ok("score sim/transfers.csv --model m").out).front();
-  const Record after = records_of(ok("score sim/transfers.csv --model m --base-rate 0.001").out).front();
+  const Record after =
+      records_of(ok("score sim/transfers.csv --model m --base-rate 0.001").out).front();
   const auto odds = [](double p) { return p / (1 - p); };
   EXPECT_NEAR(odds(std::stod(after.at("score"))) / odds(std::stod(before.at("score"))),
               odds(0.001) / odds(trained_at), 1e-5);
@@ -93,7 +94,8 @@ TEST_F(TrainAndScore, ScoresNamedAccountsAsInAFullRun) {
   ok(kTrain + "--method hnnd -o m");
   const std::vector<std::string> all = lines_of(ok("score sim/transfers.csv --model m").out);
   scratch.write("some.txt", "nobody\n" + all[40].substr(0, 42) + "\n");
-  const std::vector<std::string> some = lines_of(ok("score sim/transfers.csv --model m --accounts some.txt").out);
+  const std::vector<std::string> some =
+      lines_of(ok("score sim/transfers.csv --model m --accounts some.txt").out);
   ASSERT_EQ(some.size(), 3);
   EXPECT_EQ(some[1], all[40]);
   EXPECT_THAT(some[2], StartsWith("nobody,,false,too-little-history"));
@@ -134,9 +136,12 @@ TEST_F(TrainAndScore, ProjectsALaterLedgerAndSaysWhenItCannot) {
 }
 
 TEST_F(TrainAndScore, TakesARecipeOfTheUsersOwn) {
-  for (const char* classifier : {"svm", "logistic", "tree", "knn", "adaboost", "forest", "xgboost"}) {
-    ok(kTrain + "--features original,adjacency --adjacency-columns 40 --balancer smote --balance-first "
-                "--fusion svd --fusion-rank 6 -o m --classifier " + classifier);
+  for (const char* classifier :
+       {"svm", "logistic", "tree", "knn", "adaboost", "forest", "xgboost"}) {
+    ok(kTrain +
+       "--features original,adjacency --adjacency-columns 40 --balancer smote --balance-first "
+       "--fusion svd --fusion-rank 6 -o m --classifier " +
+       classifier);
     const std::vector<Record> rows = records_of(ok("score sim/transfers.csv --model m").out);
     EXPECT_EQ(rows.front().at("status"), "scored") << classifier;
   }
@@ -156,7 +161,8 @@ TEST_F(TrainAndScore, KeepsToOneAsset) {
   scratch.write("mixed.csv", mixed);
   scratch.write("larger.csv", larger);
   scratch.write("other.csv", other);
-  const std::string train = "train mixed.csv --labels sim/labels.csv --method statistical -o m" + kQuick;
+  const std::string train =
+      "train mixed.csv --labels sim/labels.csv --method statistical -o m" + kQuick;
   EXPECT_THAT(ok(train + "--asset dai").err, HasSubstr("Asset: DAI"));
   refused(train + "--asset WBTC", 1, "no asset 'WBTC'");
   EXPECT_THAT(ok(train).err, HasSubstr("Asset: USDT"));
@@ -171,8 +177,10 @@ TEST_F(TrainAndScore, WritesFeaturesAndEmbeddings) {
   ok("features sim/transfers.csv --model m -o f.csv");
   const Record learned = records_of(read("f.csv")).front();
   EXPECT_EQ(learned.at("amount_sum"), plain.at("amount_sum"));
-  for (const char* name : {"t2gat_8", "structure_8", "fused_1"}) EXPECT_TRUE(learned.contains(name));
-  EXPECT_EQ(lines_of(ok("features sim/transfers.csv --model m --describe").out).size(), learned.size());
+  for (const char* name : {"t2gat_8", "structure_8", "fused_1"})
+    EXPECT_TRUE(learned.contains(name));
+  EXPECT_EQ(lines_of(ok("features sim/transfers.csv --model m --describe").out).size(),
+            learned.size());
 }
 
 }  // namespace

@@ -30,7 +30,8 @@ TEST(Calibration, PlacesTheThreshold) {
 }
 
 TEST(Calibration, FlagsNoOneWhenOutputsTellNothing) {
-  const Calibration calibration = calibrate(std::vector<float>(4, 2), std::vector<uint8_t>{1, 0, 0, 0}, 0);
+  const Calibration calibration =
+      calibrate(std::vector<float>(4, 2), std::vector<uint8_t>{1, 0, 0, 0}, 0);
   EXPECT_FALSE(calibration.flags(2));
   EXPECT_NEAR(calibration.score(2), 0.25, 0.1);
 }

@@ -24,15 +24,21 @@ class Evaluating : public testing::Test {
     }
   }
 
-  MethodResult result(const std::string& method, const SplitSettings& split, Flags flags = {}) const {
-    flags.insert(flags.end(), {{"trees", "60"}, {"epochs", "3"}, {"gcn-steps", "5"}, {"sda-steps", "50"}, {"gan-steps", "30"}});
+  MethodResult result(const std::string& method, const SplitSettings& split,
+                      Flags flags = {}) const {
+    flags.insert(flags.end(), {{"trees", "60"},
+                               {"epochs", "3"},
+                               {"gcn-steps", "5"},
+                               {"sda-steps", "50"},
+                               {"gan-steps", "30"}});
     const Recipe recipe = make_recipe(method, flags);
     return evaluate(ledger_of(payments), labels, {&recipe, 1}, split, "", 1).methods.front();
   }
 
   static std::vector<std::pair<float, bool>> outputs(const MethodResult& result, size_t count) {
     std::vector<std::pair<float, bool>> found;
-    for (const Prediction& p : std::span(result.predictions).first(count)) found.emplace_back(p.score, p.flagged);
+    for (const Prediction& p : std::span(result.predictions).first(count))
+      found.emplace_back(p.score, p.flagged);
     return found;
   }
 
@@ -43,7 +49,8 @@ class Evaluating : public testing::Test {
 
 TEST_F(Evaluating, FindsASignalAndFindsNoneInShuffledLabels) {
   EXPECT_GT(result("hnnd", {.folds = 3}).metrics.roc_auc.value, 0.85);
-  for (size_t i = labels.size(); i > 1; --i) std::swap(labels[i - 1].abnormal, labels[random.below(i)].abnormal);
+  for (size_t i = labels.size(); i > 1; --i)
+    std::swap(labels[i - 1].abnormal, labels[random.below(i)].abnormal);
   const Metrics chance = result("hnnd", {.folds = 3}).metrics;
   EXPECT_NEAR(chance.roc_auc.value, 0.5, 0.07);
   EXPECT_NEAR(chance.average_precision.value, 1.0 / 3, 0.07);
@@ -57,7 +64,8 @@ TEST_F(Evaluating, NothingLearnsFromATestFoldsLabels) {
     const MethodResult before = result(method, {.split_column = "part"});
     ASSERT_EQ(before.predictions.size(), 300) << "one for each test label, and no generated row";
     for (Label& label : labels) label.abnormal ^= label.group == "test";
-    EXPECT_EQ(outputs(result(method, {.split_column = "part"}), 300), outputs(before, 300)) << method;
+    EXPECT_EQ(outputs(result(method, {.split_column = "part"}), 300), outputs(before, 300))
+        << method;
   }
 }
 
@@ -66,7 +74,8 @@ TEST_F(Evaluating, ASplitDateHidesLaterTransfersAndLabelsFromTraining) {
   const MethodResult before = result("lstm", split);
   ASSERT_EQ(before.predictions.size(), 200);
   // The LSTM reads an account's own history, so only training could carry these changes over.
-  for (int i = 0; i < 400; ++i) payments.push_back({"newcomer", labels[i].address, 1e6, kStart + 700 * kDay});
+  for (int i = 0; i < 400; ++i)
+    payments.push_back({"newcomer", labels[i].address, 1e6, kStart + 700 * kDay});
   for (int i = 400; i < 600; ++i) labels[i].abnormal = !labels[i].abnormal;
   EXPECT_EQ(outputs(result("lstm", split), 200), outputs(before, 200));
 }
@@ -83,8 +92,10 @@ TEST_F(Evaluating, KeepsToAFalseAlarmRate) {
 }
 
 TEST_F(Evaluating, NamesASplitThatCannotWork) {
-  EXPECT_THAT([&] { result("original", {.split_column = "fold"}); }, fails_with("takes train or test"));
-  EXPECT_THAT([&] { result("original", {.split_date = "2001-01-01"}); }, fails_with("0 labels to train on"));
+  EXPECT_THAT([&] { result("original", {.split_column = "fold"}); },
+              fails_with("takes train or test"));
+  EXPECT_THAT([&] { result("original", {.split_date = "2001-01-01"}); },
+              fails_with("0 labels to train on"));
 }
 
 }  // namespace
