@@ -13,6 +13,17 @@ inline bool is_null(std::string_view cell) {
   return cell.empty() || (cell.size() <= 4 && is_null_word(cell));
 }
 
+// Without what keeps a spreadsheet from computing a cell: ="0x1f" and '=1+1.
+inline std::string_view without_text_mark(std::string_view cell) {
+  if (cell.size() < 2 || (cell[0] != '=' && cell[0] != '\'')) return cell;
+  if (cell.size() > 2 && cell.starts_with("=\"") && cell.ends_with('"')) {
+    return cell.substr(2, cell.size() - 3);
+  }
+  const bool marked = cell[0] == '\'' && (cell.find_first_of("=+-@") == 1 ||
+                                          (cell.starts_with("'0x") && !cell.ends_with('\'')));
+  return marked ? cell.substr(1) : cell;
+}
+
 // 18 for wei, 0 for a coin's name; empty for a word that is no unit.
 std::optional<int> unit_decimals(std::string_view word);
 

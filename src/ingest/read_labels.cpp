@@ -18,8 +18,8 @@ struct Claim {
   // A later table corrects an earlier one. Within a file, the order of rows must not matter.
   auto weight() const {
     const Label& label = entry.label;
-    return std::tuple(entry.authority, entry.authority == Authority::kTable ? file : 0,
-                      label.abnormal, !label.category.empty(),
+    const bool own = entry.authority == Authority::kTable || entry.authority == Authority::kReview;
+    return std::tuple(entry.authority, own ? file : 0, label.abnormal, !label.category.empty(),
                       std::tie(label.category, label.source, label.group));
   }
 };
@@ -73,8 +73,8 @@ Labels read_labels(const std::vector<std::string>& paths, const std::string& gro
       [&](std::span<Claim> same) { labels.push_back(merge(same, found)); });
   if (!found.conflicts.empty()) {
     note(fmt::format(
-        "labels conflict for {}, such as {}: a label column overrules a list, a later table an "
-        "earlier one, and otherwise abnormal stands",
+        "Labels conflict for {}, such as {}. Sanctions stand first, then a review's verdicts, "
+        "then tables with a label column (the later file first), then lists.",
         counted(found.conflicts.size(), "account"), printable(found.conflicts[0])));
   }
   if (report != nullptr) *report = std::move(found);

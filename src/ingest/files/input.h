@@ -52,6 +52,8 @@ class Input {
   // At least `size` bytes, unless the input ends first. They stay unread.
   std::string_view peek(size_t size);
   void skip(size_t size) { peeked_.erase(0, size); }
+  // Drops what follows the first `size` bytes, once all has been peeked.
+  void truncate(size_t size) { peeked_.resize(size); }
   std::string read_all(size_t limit, std::string_view advice);
   std::shared_ptr<arrow::io::RandomAccessFile> seekable();
 

@@ -1,10 +1,12 @@
 #include "ingest/labels/label_file.h"
 
+#include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 #include <yaml-cpp/yaml.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "base/progress.h"
@@ -18,11 +20,19 @@ namespace {
 constexpr size_t kMaxListBytes = size_t{1} << 30;
 constexpr size_t kSniffBytes = size_t{16} << 20;
 constexpr std::string_view kSanctionsMark = "Digital Currency Address - ";
+constexpr std::string_view kReviewHeader = "addresslabelcategorysourcenotetime";
 
 std::string_view unquoted(std::string_view cell) {
   for (const std::string_view quote : {"\"", "'"})
     cell = absl::StripSuffix(absl::StripPrefix(trimmed(cell), quote), quote);
   return trimmed(cell);
+}
+
+// OFAC's extracts are often kept as ofac/ETH.txt.
+bool named_for_sanctions(const std::filesystem::path& file, std::string_view stem) {
+  const bool ticker = stem.size() <= 5 && std::ranges::all_of(stem, absl::ascii_isupper);
+  return means_sanctions(ticker ? file.parent_path().filename().string() + " " + std::string(stem)
+                                : std::string(stem));
 }
 
 }  // namespace
@@ -32,11 +42,14 @@ LabelFile::LabelFile(const std::string& path, std::string group_column, bool add
       base_name_(std::filesystem::path(name()).filename()),
       stem_(base_name_.substr(0, base_name_.find('.'))),
       name_verdict_(stem_.size() > 2 ? verdict_of_words(stem_) : Verdict::kUnknownWord),
+      name_says_sanctions_(named_for_sanctions(name(), stem_)),
       group_column_(std::move(group_column)),
       addresses_only_(addresses_only) {
   const std::string_view head = input_.is_parquet() ? "" : input_.peek(kSniffBytes);
   if (input_.is_json()) {
     read_json();
+  } else if (column_key(head.substr(0, std::min<size_t>(head.find('\n'), 200))) == kReviewHeader) {
+    read_review();
   } else if (head.starts_with("tags:") || absl::StrContains(head, "\ntags:")) {
     read_tagpack();
   } else if (head.starts_with("<?xml")) {
@@ -52,11 +65,16 @@ LabelFile::LabelFile(const std::string& path, std::string group_column, bool add
       absl::StrContains(start, kSanctionsMark) ? read_sanctions_remarks() : read_plain_list();
     }
   }
+  settle_directory();
 }
 
 void LabelFile::add(std::string_view address, Verdict verdict, Authority authority,
                     std::string_view category, std::string_view source, std::string_view group) {
-  address = trimmed(address);
+  address = without_text_mark(trimmed(address));
+  if (verdict == Verdict::kAbnormal && means_sanctions(category)) {
+    category = "sanctions";
+    authority = Authority::kSanctions;
+  }
   entries_.push_back(
       {{canonical_address(address), verdict == Verdict::kAbnormal, std::string(category),
         std::string(source.empty() ? base_name_ : source), std::string(group)},
@@ -66,21 +84,71 @@ void LabelFile::add(std::string_view address, Verdict verdict, Authority authori
 
 void LabelFile::add_listed(std::string_view address, std::string_view category,
                            std::string_view source) {
-  if (category.empty() && name_verdict_ == Verdict::kAbnormal) {
-    category =
-        absl::StrContainsIgnoreCase(stem_, "sanction") ? "sanctions" : std::string_view(stem_);
+  if (name_verdict_ == Verdict::kNormal && !addresses_only_ && lists_honest_accounts(stem_)) {
+    if (entries_.empty()) {
+      note(fmt::format("By its name, {} lists normal accounts.", printable(name())));
+    }
+    return add(address, Verdict::kNormal, Authority::kTag, category.empty() ? stem_ : category,
+               source);
   }
+  if (category.empty() && name_verdict_ == Verdict::kAbnormal) category = stem_;
+  if (name_says_sanctions_) category = "sanctions";
   add(address, Verdict::kAbnormal, Authority::kList, category, source);
 }
 
 void LabelFile::add_named(std::string_view address, std::string_view name) {
   const Verdict own = verdict_of_words(name);
   const Verdict verdict = std::max(own, name_verdict_);
+  if (verdict == Verdict::kUnknownWord) only_named_.push_back(entries_.size());
   if (verdict == Verdict::kAbnormal || verdict == Verdict::kUnknownWord) {
     add_listed(address, name_verdict_ == Verdict::kAbnormal ? "" : name);
   } else {
     add(address, verdict, Authority::kTag, name_verdict_ == verdict ? stem_ : name);
   }
+}
+
+// A name such as "Aave: Pool" accuses nobody, unless the directory is plainly one of offenders.
+void LabelFile::settle_directory() {
+  const auto is_named = [&](size_t entry) { return !entries_[entry].label.category.empty(); };
+  const auto named = std::ranges::count_if(only_named_, is_named);
+  const auto accused =
+      std::ranges::count_if(entries_, [](const LabelEntry& e) { return e.label.abnormal; }) -
+      std::ssize(only_named_);
+  const auto others = std::ssize(entries_) - std::ssize(only_named_) - accused;
+  if (addresses_only_ || accused >= named + others) return;
+  for (const size_t entry : only_named_) entries_[entry].decided = false;
+}
+
+// The file that a review appends to: the last row for an address stands, and one with no label
+// takes the verdict back.
+void LabelFile::read_review() {
+  const std::string_view text = input_.peek(kMaxListBytes);
+  size_t whole = 0;
+  bool quoted = false;
+  for (size_t at = 0; at < text.size(); ++at) {
+    quoted ^= text[at] == '"';
+    if (text[at] == '\n' && !quoted) whole = at + 1;
+  }
+  // An editor may drop the last line end, but then the row's time is whole.
+  const std::string_view tail = text.substr(whole);
+  const std::string_view time = tail.substr(tail.rfind(',') + 1);
+  const bool ends_well = !quoted && std::ranges::count(tail, ',') >= 5 && time.ends_with('Z') &&
+                         parse_time(time).has_value();
+  // Rows that look whole after an open quote are no torn line, and the reader will say so.
+  const bool hides_rows =
+      quoted && (absl::StrContains(tail, "Z\n") || absl::StrContains(tail, "Z\r"));
+  if (whole > 0 && !trimmed(tail).empty() && !ends_well && !hides_rows) {
+    note(fmt::format("{}: ignored the last line, which was cut off: {}", printable(name()),
+                     quoted_cell(tail)));
+    input_.truncate(whole);
+  }
+  read_table();
+  std::ranges::sort(entries_, std::greater(),
+                    [](const LabelEntry& e) { return std::tie(e.label.address, e.row); });
+  const auto address = [](const LabelEntry& e) -> const std::string& { return e.label.address; };
+  entries_.erase(std::ranges::unique(entries_, {}, address).begin(), entries_.end());
+  std::erase_if(entries_, std::not_fn(&LabelEntry::decided));
+  for (LabelEntry& entry : entries_) entry.authority = Authority::kReview;
 }
 
 void LabelFile::read_plain_list() {

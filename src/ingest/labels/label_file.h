@@ -13,15 +13,18 @@ namespace chainsift {
 
 // In a conflict, the higher wins.
 enum class Authority {
-  kTag,    // Someone's note of what an account is.
-  kList,   // A list of abnormal accounts.
-  kTable,  // A table with a label column: the user's own verdict.
+  kTag,        // Someone's note of what an account is.
+  kList,       // A list of abnormal accounts.
+  kTable,      // A table with a label column: the user's own.
+  kReview,     // The verdicts of a review, which correct all of those.
+  kSanctions,  // A fact of law, which no opinion clears.
 };
 
 struct LabelEntry {
   Label label;
   bool decided = true;
   Authority authority = Authority::kList;
+  uint64_t row = 0;  // In a table.
 };
 
 // The entries of one file.
@@ -46,7 +49,10 @@ class LabelFile {
   // For directories of named accounts, which hold honest ones too.
   void add_named(std::string_view address, std::string_view name);
 
+  void settle_directory();
+
   void read_table();
+  void read_review();
   void read_plain_list();
   void read_json();
   void read_tagpack();
@@ -56,11 +62,13 @@ class LabelFile {
   std::string base_name_;
   std::string stem_;
   Verdict name_verdict_;
+  bool name_says_sanctions_;
   std::string group_column_;
   bool addresses_only_;
   bool has_groups_ = false;
   std::mutex mutex_;  // Tables arrive on several threads.
   std::vector<LabelEntry> entries_;
+  std::vector<size_t> only_named_;  // Entries of a directory whose names say nothing.
 };
 
 }  // namespace chainsift

@@ -131,7 +131,9 @@ class LabelFile::TableReader : public TableSink {
       } else {
         file_.add_listed(address, cell(category_), cell(source_));
       }
-      if (counterparty_ == kAbsent) file_.entries_.back().label.group = cell(group_);
+      if (counterparty_ != kAbsent) continue;
+      file_.entries_.back().label.group = cell(group_);
+      file_.entries_.back().row = batch.row_numbers[row];
     }
   }
 

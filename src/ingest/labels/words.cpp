@@ -16,7 +16,7 @@ constexpr std::string_view kAbnormalWords =
     "hacks hacked hacker* heist* exploit exploits exploiter* sanction* ofac sdn launder* ransom* "
     "darknet darkweb darklist* theft thief stolen blacklist* blocklist* denylist* blocked banned "
     "suspicious rug rugpull* terror* drainer* extortion sextortion abuse fake attack* honeypot "
-    "criminal spam* positive flagged";
+    "criminal spam* positive* flagged";
 constexpr std::string_view kNeitherWords =
     "unknown unlabel* unsure unclear mix* tumbler coinjoin tornado gambling casino market";
 constexpr std::string_view kNormalWords =
@@ -37,6 +37,12 @@ bool has_any(const std::vector<std::string>& words, std::string_view vocabulary)
   return false;
 }
 
+std::vector<std::string> words_of(std::string_view text) {
+  std::string letters = absl::AsciiStrToLower(text);
+  std::ranges::replace_if(letters, std::not_fn(absl::ascii_isalpha), ' ');
+  return absl::StrSplit(letters, ' ', absl::SkipEmpty());
+}
+
 }  // namespace
 
 Verdict verdict_of_flag(std::string_view text) {
@@ -47,14 +53,24 @@ Verdict verdict_of_flag(std::string_view text) {
 
 Verdict verdict_of_words(std::string_view text) {
   if (const Verdict flag = verdict_of_flag(text); flag != Verdict::kUnknownWord) return flag;
-  std::string letters = absl::AsciiStrToLower(text);
-  std::ranges::replace_if(letters, std::not_fn(absl::ascii_isalpha), ' ');
-  const std::vector<std::string> words = absl::StrSplit(letters, ' ', absl::SkipEmpty());
-  const bool negated = has_any(words, kNegations) || letters == "false positive";
+  const std::vector<std::string> words = words_of(text);
+  const bool negated =
+      has_any(words, kNegations) || (has_any(words, "false") && has_any(words, "positive*"));
   if (has_any(words, "victim*")) return Verdict::kNeither;
   if (has_any(words, kAbnormalWords)) return negated ? Verdict::kNormal : Verdict::kAbnormal;
   if (text == "?" || has_any(words, kNeitherWords)) return Verdict::kNeither;
   return has_any(words, kNormalWords) && !negated ? Verdict::kNormal : Verdict::kUnknownWord;
+}
+
+bool means_sanctions(std::string_view text) {
+  const std::vector<std::string> words = words_of(text);
+  return has_any(words, "sanction* ofac sdn") && !has_any(words, kNegations);
+}
+
+bool lists_honest_accounts(std::string_view name) {
+  return verdict_of_words(name) == Verdict::kNormal &&
+         has_any(words_of(name),
+                 "whitelist* allowlist* benign normal licit legit* exchange* false");
 }
 
 bool looks_like_address(std::string_view text) {

@@ -17,6 +17,11 @@ Verdict verdict_of_flag(std::string_view text);
 // What a label, a tag or a file's name says: "phish-hack", "Exchange", "not fraud".
 Verdict verdict_of_words(std::string_view text);
 
+bool means_sanctions(std::string_view text);
+
+// Whether a file's name leaves no doubt that its accounts are honest: "allowlist", "exchanges".
+bool lists_honest_accounts(std::string_view name);
+
 // Long enough, and of the right characters, to be an address of some chain.
 bool looks_like_address(std::string_view text);
 
