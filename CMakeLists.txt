@@ -42,7 +42,7 @@ function(add_layer name)
   target_link_libraries(chainsift_${name} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
 endfunction()
 
-add_layer(base LIBRARIES TBB::tbb hwy::hwy absl::strings)
+add_layer(base LIBRARIES TBB::tbb hwy::hwy hwy::hwy_contrib absl::strings)
 add_layer(output USES base
   LIBRARIES Arrow::arrow_shared Parquet::parquet_shared nlohmann_json::nlohmann_json absl::strings)
 add_layer(ledger USES base LIBRARIES absl::flat_hash_map absl::strings absl::time hwy::hwy crypto)

@@ -1,121 +1,222 @@
 #include "ledger/graph.h"
 
-#include <algorithm>
-#include <bit>
-#include <memory>
-#include <numeric>
-#include <tuple>
+#include <atomic>
 
-#include "base/parallel.h"
-#include "base/progress.h"
+#include "base/buffer.h"
 #include "ledger/ledger.h"
+#include "ledger/ledger_index.h"
 
 namespace chainsift {
 namespace {
 
-constexpr size_t kAccountsAPiece = 4096;
+// A list for each account, made by the first thread that asks for it.
+template <class T>
+class Memo {
+ public:
+  explicit Memo(size_t accounts) : entries_(accounts, Use::kSparse) {}
+  Memo(const Memo&) = delete;
+  Memo& operator=(const Memo&) = delete;
+  ~Memo() {
+    for (const Entry* entry = latest_; entry != nullptr;)
+      delete std::exchange(entry, entry->before);
+  }
 
-// Calls visit(segment, row, account, other, sent) for both ends of every transfer. Each thread
-// reads all transfers and takes the ends in its own range of accounts, so that none needs a lock.
-template <class Visit>
-void for_each_end(const Ledger& ledger, Visit visit) {
-  const size_t accounts = ledger.account_count();
-  const size_t range = piece_count(accounts, std::min(thread_count(), 16));
-  parallel_for(accounts, range, [&](size_t begin, size_t end) {
-    for (const Segment& segment : ledger.segments()) {
-      for (size_t row = 0; row < segment.size(); ++row) {
-        const AccountId from = segment.from[row];
-        const AccountId to = segment.to[row];
-        if (from - begin < end - begin) visit(segment, row, from, to, true);
-        if (to - begin < end - begin) visit(segment, row, to, from, false);
-      }
-    }
-  });
-}
+  template <class Make>
+  const T& get(AccountId account, Make make) {
+    const std::atomic_ref<Entry*> place(entries_[account]);
+    Entry* found = place.load(std::memory_order_acquire);
+    if (found != nullptr) return found->value;
+    auto made = std::make_unique<Entry>(Entry{make()});
+    if (!place.compare_exchange_strong(found, made.get())) return found->value;
+    made->before = latest_.exchange(made.get());
+    return made.release()->value;
+  }
 
-void sort_history(std::span<Event> history) {
-  // Amounts are never negative, so their bits sort as they do, with NaN last.
-  const auto content = [](const Event& event) {
-    return std::tuple(uint64_t{event.time} << 1 | event.sent, std::bit_cast<uint64_t>(event.amount),
-                      AccountId{event.other});
+ private:
+  struct Entry {
+    T value;
+    const Entry* before = nullptr;
   };
-  std::ranges::sort(history, {}, content);
-}
 
-void add_neighbours(AccountId account, std::span<const Event> history, std::vector<uint32_t>& ends,
-                    std::vector<Neighbour>& neighbours) {
-  ends.clear();
-  for (const Event& event : history) {
-    if (event.other != account) ends.push_back(uint32_t{event.other} << 1 | event.sent);
-  }
-  std::ranges::sort(ends);
-  for (size_t i = 0; i < ends.size(); ++i) {
-    if (i == 0 || ends[i] >> 1 != ends[i - 1] >> 1) neighbours.push_back({ends[i] >> 1, 0, 0});
-    ++((ends[i] & 1) != 0 ? neighbours.back().sent : neighbours.back().received);
-  }
-}
+  Buffer<Entry*> entries_;
+  std::atomic<const Entry*> latest_ = nullptr;
+};
 
 }  // namespace
 
-Graph::Graph(const Ledger& ledger, const GraphView& view) {
-  const size_t accounts = ledger.account_count();
-  Progress progress("Building the graph", 2 * accounts);
-  std::vector<Degree> degrees(accounts);
-  for_each_end(ledger, [&](const Segment&, size_t, AccountId account, AccountId other, bool sent) {
-    ++(sent ? degrees[account].sent : degrees[account].received);
-    degrees[account].to_self += sent && account == other;
-  });
-
-  // Each start begins at its history's end, and filling moves it back.
-  std::vector<uint64_t> starts(accounts);
-  uint64_t total = 0;
-  for (size_t a = 0; a < accounts; ++a) starts[a] = total += degrees[a].total();
-  const std::shared_ptr<Event[]> events = std::make_unique_for_overwrite<Event[]>(total);
-  for_each_end(ledger, [&](const Segment& segment, size_t row, AccountId account, AccountId other,
-                           bool sent) {
-    const bool shown = segment.asset[row] == view.asset && !std::isnan(segment.amount[row]);
-    events[--starts[account]] = {shown ? segment.amount[row] : NAN,
-                                 view.times ? segment.time[row] : kNoTime, other, sent};
-  });
-  progress.advance(accounts);
-
-  std::vector<std::vector<Neighbour>> pieces(piece_count(accounts, kAccountsAPiece));
-  std::vector<uint64_t> neighbour_starts(accounts + 1);
-  parallel_for(accounts, kAccountsAPiece, [&](size_t begin, size_t end) {
-    std::vector<Neighbour>& found = pieces[begin / kAccountsAPiece];
-    std::vector<uint32_t> ends;
-    for (AccountId a = begin; a < end; ++a) {
-      const std::span<Event> history(events.get() + starts[a], degrees[a].total());
-      sort_history(history);
-      const size_t before = found.size();
-      add_neighbours(a, history, ends, found);
-      neighbour_starts[a + 1] = found.size() - before;
+class Graph::Joiner {
+ public:
+  Joiner(const Ledger& ledger, const GraphView& shown)
+      : all(ledger.segments(), shown.asset),
+        view(shown),
+        degrees(all.account_count()),
+        histories(all.account_count()),
+        neighbours(all.account_count()) {
+    const auto join = [&](AccountId account) {
+      if (joined.empty()) joined.resize(all.account_count() / 64 + 1);
+      joined[account / 64] |= uint64_t{1} << account % 64;
+    };
+    for (size_t number = 0; number < all.size(); ++number) {
+      const SegmentIndex& index = all.index(number);
+      for (const Mark& mark : index.marks) join(mark.account);
+      if (number == 0) continue;
+      for (size_t slot = 0; slot < index.degrees.size(); ++slot) join(index.account_in(slot));
     }
-    found.shrink_to_fit();
-    progress.advance(end - begin);
-  });
-  std::partial_sum(neighbour_starts.begin(), neighbour_starts.end(), neighbour_starts.begin());
-  std::vector<Neighbour> neighbours;
-  neighbours.reserve(neighbour_starts.back());
-  for (std::vector<Neighbour>& piece : pieces) {
-    neighbours.insert(neighbours.end(), piece.begin(), piece.end());
-    piece = std::vector<Neighbour>();
   }
 
-  degrees_ = Column(std::move(degrees));
-  event_starts_ = Column(std::move(starts));
-  events_ = Column<Event>({events.get(), total}, events);
-  neighbour_starts_ = Column(std::move(neighbour_starts));
-  neighbours_ = Column(std::move(neighbours));
+  bool shows_as_is(const SegmentIndex& index) const {
+    return (!index.view.asset || index.view.asset == view.asset) &&
+           (view.times || !index.view.times);
+  }
+
+  Degree join_degree(AccountId account) const {
+    Degree degree = all.degree(account);
+    for (const LedgerRow row : poisoned_rows(account)) {
+      --(all.segment(row.segment).from[row.row] == account ? degree.sent : degree.received);
+    }
+    return degree;
+  }
+
+  std::vector<Neighbour> join_neighbours(AccountId account) const {
+    std::vector<Neighbour> list = all.neighbours(account);
+    const std::vector<LedgerRow> poisoned = poisoned_rows(account);
+    if (poisoned.empty()) return list;
+    for (const LedgerRow row : poisoned) {
+      const Segment& segment = all.segment(row.segment);
+      const bool sent = segment.from[row.row] == account;
+      const AccountId other = sent ? segment.to[row.row] : segment.from[row.row];
+      Neighbour& neighbour = *std::ranges::lower_bound(list, other, {}, &Neighbour::account);
+      --(sent ? neighbour.sent : neighbour.received);
+    }
+    std::erase_if(list, [](const Neighbour& neighbour) { return neighbour.transfers() == 0; });
+    return list;
+  }
+
+  std::vector<Event> join_history(AccountId account) const {
+    const std::vector<LedgerRow> poisoned = poisoned_rows(account);
+    std::vector<Event> history;
+    history.reserve(all.degree(account).total());
+    all.each_slot(account, [&](uint32_t number, const SegmentIndex& index, size_t slot) {
+      const size_t earlier = history.size();
+      const bool as_is = shows_as_is(index);
+      for (size_t i = index.event_starts[slot]; i < index.event_starts[slot + 1]; ++i) {
+        const uint32_t& row = index.event_rows[i];
+        if (!poisoned.empty() && std::ranges::binary_search(poisoned, LedgerRow{number, row}))
+          continue;
+        Event& event = history.emplace_back(index.events[i]);
+        if (as_is) continue;
+        event.amount = shown_amount(all.segment(number), row, view.asset);
+        if (!view.times) event.time = kNoTime;
+      }
+      const auto added = history.begin() + earlier;
+      if (added == history.end()) return;
+      const auto overlap =
+          std::ranges::upper_bound(history.begin(), added, added->time, {}, &Event::time);
+      std::ranges::inplace_merge(overlap, added, history.end(), {}, &Event::time);
+    });
+    // Keys are in the order that the accounts' numbers would have in a ledger read at once.
+    const auto by_content = [&](const Event& a, const Event& b) {
+      if (content_of(a) != content_of(b)) return content_of(a) < content_of(b);
+      return a.other != b.other && all.key(a.other) < all.key(b.other);
+    };
+    for (auto tie = history.begin(), after = tie; tie != history.end(); tie = after) {
+      while (after != history.end() && after->time == tie->time) ++after;
+      if (!std::is_sorted(tie, after, by_content)) std::sort(tie, after, by_content);
+    }
+    return history;
+  }
+
+  // Where each account's neighbours end among those of all.
+  const std::vector<uint64_t>& link_ends(const Graph& graph) {
+    std::call_once(counted_, [&] {
+      link_ends_.reserve(graph.account_count());
+      uint64_t total = 0;
+      for (AccountId account = 0; account < graph.account_count(); ++account) {
+        link_ends_.push_back(total += graph.neighbours(account).size());
+      }
+    });
+    return link_ends_;
+  }
+
+  const LedgerIndex all;
+  const GraphView view;
+  std::vector<uint64_t> joined;
+  Memo<Degree> degrees;
+  Memo<std::vector<Event>> histories;
+  Memo<std::vector<Neighbour>> neighbours;
+
+ private:
+  std::vector<LedgerRow> poisoned_rows(AccountId account) const {
+    std::vector<LedgerRow> rows;
+    for (const Poisoning& poisoning : all.poisonings(account)) {
+      if (rows.empty() || rows.back() != poisoning.row) rows.push_back(poisoning.row);
+    }
+    return rows;
+  }
+
+  std::once_flag counted_;
+  std::vector<uint64_t> link_ends_;
+};
+
+Graph::Graph(const Ledger& ledger, const GraphView& view)
+    : joiner_(std::make_shared<Joiner>(ledger, view)), account_count_(ledger.account_count()) {
+  if (joiner_->all.size() == 0) return;
+  const SegmentIndex& first = joiner_->all.index(0);
+  joined_ = joiner_->joined.empty() ? nullptr : joiner_->joined.data();
+  flat_events_ = joiner_->shows_as_is(first);
+  degrees_ = first.degrees.data();
+  event_starts_ = first.event_starts.data();
+  events_ = first.events.data();
+  neighbour_starts_ = first.neighbour_starts.data();
+  neighbours_ = first.neighbours.data();
+}
+
+const Degree& Graph::joined_degree(AccountId account) const {
+  return joiner_->degrees.get(account, [&] { return joiner_->join_degree(account); });
+}
+
+std::span<const Event> Graph::joined_history(AccountId account) const {
+  return joiner_->histories.get(account, [&] { return joiner_->join_history(account); });
+}
+
+std::span<const Neighbour> Graph::joined_neighbours(AccountId account) const {
+  return joiner_->neighbours.get(account, [&] { return joiner_->join_neighbours(account); });
+}
+
+size_t Graph::link_end_count() const {
+  return account_count_ == 0 ? 0 : joiner_->link_ends(*this).back();
 }
 
 std::pair<AccountId, AccountId> Graph::link_end(size_t position) const {
-  const auto after = std::ranges::upper_bound(neighbour_starts_, position);
-  return {after - neighbour_starts_.begin() - 1, neighbours_[position].account};
+  const std::vector<uint64_t>& ends = joiner_->link_ends(*this);
+  const AccountId account = std::ranges::upper_bound(ends, position) - ends.begin();
+  return {account, neighbours(account).last(ends[account] - position).front().account};
 }
 
 bool Graph::linked(AccountId first, AccountId second) const {
   return std::ranges::binary_search(neighbours(first), second, {}, &Neighbour::account);
+}
+
+std::vector<LedgerRow> Graph::rows(AccountId account) const { return joiner_->all.rows(account); }
+
+std::optional<Poisoning> Graph::poisoning(LedgerRow row) const {
+  if (joined_ == nullptr) return std::nullopt;
+  const AccountId sender = joiner_->all.segment(row.segment).from[row.row];
+  if (is_flat(sender)) return std::nullopt;
+  const std::vector<Poisoning> found = joiner_->all.poisonings(sender, row);
+  return found.empty() ? std::nullopt : std::optional(found.front());
+}
+
+std::vector<Poisoning> Graph::poisonings(AccountId account) const {
+  return is_flat(account) ? std::vector<Poisoning>() : joiner_->all.poisonings(account);
+}
+
+PoisoningCounts Graph::poisoning_counts(AccountId account) const {
+  PoisoningCounts counts{};
+  for (const Poisoning& poisoning : poisonings(account)) {
+    ++(poisoning.target == account ? counts.as_target : counts.as_poisoner);
+  }
+  return counts;
 }
 
 }  // namespace chainsift

@@ -3,9 +3,10 @@
 #include <cmath>
 #include <optional>
 #include <span>
+#include <vector>
 
 #include "base/column.h"
-#include "ledger/transfer.h"
+#include "ledger/poisoning.h"
 
 namespace chainsift {
 
@@ -48,36 +49,64 @@ struct GraphView {
   bool operator==(const GraphView&) const = default;
 };
 
-// The directed multigraph of a ledger, in flat arrays.
+// The directed multigraph of a ledger, in flat arrays, without its address poisoning: an account
+// that did nothing else has an empty history. Any thread may read it, and copies share it.
 class Graph {
  public:
+  // The first graph of a ledger indexes it, unless a store has. Later ones cost next to nothing.
   Graph(const Ledger& ledger, const GraphView& view);
 
-  size_t account_count() const { return degrees_.size(); }
-  const Degree& degree(AccountId account) const { return degrees_[account]; }
+  size_t account_count() const { return account_count_; }
+  const Degree& degree(AccountId account) const {
+    return is_flat(account) ? degrees_[account] : joined_degree(account);
+  }
 
   // In time order. Simultaneous transfers go by content: received first, then by amount.
   std::span<const Event> history(AccountId account) const {
-    return events_.subspan(event_starts_[account], degrees_[account].total());
+    if (!is_flat(account) || !flat_events_) return joined_history(account);
+    return {events_ + event_starts_[account], events_ + event_starts_[account + 1]};
   }
 
   // In order of number.
   std::span<const Neighbour> neighbours(AccountId account) const {
-    return neighbours_.subspan(neighbour_starts_[account],
-                               neighbour_starts_[account + 1] - neighbour_starts_[account]);
+    if (!is_flat(account)) return joined_neighbours(account);
+    return {neighbours_ + neighbour_starts_[account], neighbours_ + neighbour_starts_[account + 1]};
   }
 
   // All neighbour lists end to end, in which each link stands twice.
-  size_t link_end_count() const { return neighbours_.size(); }
+  size_t link_end_count() const;
   std::pair<AccountId, AccountId> link_end(size_t position) const;
   bool linked(AccountId first, AccountId second) const;
 
+  // Every row of the ledger that names the account, once each and in time order: those of all
+  // assets, and poisoning too.
+  std::vector<LedgerRow> rows(AccountId account) const;
+
+  std::optional<Poisoning> poisoning(LedgerRow row) const;
+  // Those in which the account is target or poisoner, in order of row.
+  std::vector<Poisoning> poisonings(AccountId account) const;
+  PoisoningCounts poisoning_counts(AccountId account) const;
+
  private:
-  Column<Degree> degrees_;
-  Column<uint64_t> event_starts_;
-  Column<Event> events_;
-  Column<uint64_t> neighbour_starts_;
-  Column<Neighbour> neighbours_;
+  // The first segment's index serves most accounts as it is. The lists of those in later segments
+  // or in poisoning are joined when first asked for, as are histories in another view.
+  class Joiner;
+  bool is_flat(AccountId account) const {
+    return joined_ == nullptr || (joined_[account / 64] >> account % 64 & 1) == 0;
+  }
+  const Degree& joined_degree(AccountId account) const;
+  std::span<const Event> joined_history(AccountId account) const;
+  std::span<const Neighbour> joined_neighbours(AccountId account) const;
+
+  std::shared_ptr<Joiner> joiner_;  // Owns what the pointers lead to.
+  size_t account_count_ = 0;
+  const uint64_t* joined_ = nullptr;  // A bit for each account.
+  bool flat_events_ = false;
+  const Degree* degrees_ = nullptr;
+  const uint32_t* event_starts_ = nullptr;
+  const Event* events_ = nullptr;
+  const uint32_t* neighbour_starts_ = nullptr;
+  const Neighbour* neighbours_ = nullptr;
 };
 
 }  // namespace chainsift

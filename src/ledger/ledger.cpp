@@ -1,14 +1,63 @@
 #include "ledger/ledger.h"
 
 #include <algorithm>
+#include <map>
 #include <ranges>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "ledger/address.h"
 #include "ledger/chain.h"
 #include "ledger/segment_builder.h"
 
 namespace chainsift {
+namespace {
+
+bool any_subjects(std::span<const Segment> segments) {
+  return std::ranges::any_of(segments, [](const Segment& s) { return !s.subjects.empty(); });
+}
+
+// The chosen transfers of the segments from `first` on.
+std::vector<Draft> redraft(const Ledger& ledger, size_t first,
+                           const std::function<bool(const Segment&, size_t row)>& keep) {
+  std::vector<Draft> drafts(1);
+  Draft& draft = drafts.front();
+  // The draft's numbers plus one.
+  const Buffer<AccountId> accounts(ledger.account_count(), Use::kSparse);
+  const Buffer<AssetId> assets(ledger.assets().size(), Use::kSparse);
+  for (const Segment& segment : ledger.segments().subspan(first)) {
+    for (size_t row = 0; row < segment.size(); ++row) {
+      if (!keep(segment, row)) continue;
+      Transfer transfer = segment.transfer(row);
+      for (AccountId* end : {&transfer.from, &transfer.to}) {
+        if (accounts[*end] == 0) accounts[*end] = draft.account(ledger.address(*end)) + 1;
+        *end = accounts[*end] - 1;
+      }
+      AssetId& asset = assets[transfer.asset];
+      if (asset == 0) asset = draft.asset(ledger.assets()[transfer.asset]) + 1;
+      transfer.asset = asset - 1;
+      draft.add(transfer);
+    }
+  }
+  return drafts;
+}
+
+// The subjects of the segments from `first` on, as another ledger numbers them.
+std::vector<Subject> renumbered_subjects(const Ledger& ledger, size_t first, const Ledger& other) {
+  std::map<AccountId, Subject> latest;
+  for (const Segment& segment : ledger.segments().subspan(first)) {
+    for (const Subject& subject : segment.subjects) latest[subject.account] = subject;
+  }
+  std::vector<Subject> subjects;
+  for (const auto& [account, subject] : latest) {
+    if (const auto renumbered = other.find(ledger.address(account))) {
+      subjects.emplace_back(subject).account = *renumbered;
+    }
+  }
+  return subjects;
+}
+
+}  // namespace
 
 void Ledger::set_chain(std::string_view name) {
   if (name.empty()) return;
@@ -23,11 +72,25 @@ void Ledger::append(std::vector<Draft> drafts) {
   segments_.push_back(SegmentBuilder::build(std::move(drafts), segments_, assets_));
 }
 
+void Ledger::append(Segment segment, std::span<const Asset> new_assets) {
+  has_subjects_ |= !segment.subjects.empty();
+  segments_.push_back(std::move(segment));
+  assets_.insert(assets_.end(), new_assets.begin(), new_assets.end());
+}
+
+void Ledger::merge_from(size_t first) {
+  if (first + 1 >= segments_.size()) return;
+  const Ledger before = *this;
+  while (segments_.size() > first) take_back();
+  append(redraft(before, first, [](const Segment&, size_t) { return true; }));
+  set_subjects(renumbered_subjects(before, first, *this));
+}
+
 void Ledger::take_back() {
   if (segments_.empty()) fail("the ledger has nothing to take back");
   assets_.resize(segments_.back().first_asset);
   segments_.pop_back();
-  has_subjects_ = !subjects().empty();
+  has_subjects_ = any_subjects(segments_);
 }
 
 size_t Ledger::transfer_count() const {
@@ -104,39 +167,14 @@ void Ledger::set_subjects(std::vector<Subject> subjects) {
   if (segments_.empty()) append({});
   std::ranges::sort(subjects, {}, &Subject::account);
   segments_.back().subjects = Column<Subject>(std::move(subjects));
-  has_subjects_ = !this->subjects().empty();
+  has_subjects_ = any_subjects(segments_);
 }
 
 Ledger Ledger::filtered(const std::function<bool(const Segment&, size_t row)>& keep) const {
-  constexpr AccountId kUnseen = UINT32_MAX;
-  std::vector<Draft> drafts(1);
-  Draft& draft = drafts.front();
-  std::vector<AccountId> accounts(account_count(), kUnseen);
-  std::vector<AssetId> assets;
-  assets.reserve(assets_.size());
-  for (const Asset& asset : assets_) assets.push_back(draft.asset(asset));
-  for (const Segment& segment : segments_) {
-    for (size_t row = 0; row < segment.size(); ++row) {
-      if (!keep(segment, row)) continue;
-      Transfer transfer = segment.transfer(row);
-      for (AccountId* end : {&transfer.from, &transfer.to}) {
-        if (accounts[*end] == kUnseen) accounts[*end] = draft.account(address(*end));
-        *end = accounts[*end];
-      }
-      transfer.asset = assets[transfer.asset];
-      draft.add(transfer);
-    }
-  }
   Ledger chosen;
   chosen.set_chain(chain_);
-  chosen.append(std::move(drafts));
-  std::vector<Subject> kept;
-  for (const AccountId account : subjects()) {
-    if (const auto renumbered = chosen.find(address(account))) {
-      kept.emplace_back(*subject(account)).account = *renumbered;
-    }
-  }
-  chosen.set_subjects(std::move(kept));
+  chosen.append(redraft(*this, 0, keep));
+  chosen.set_subjects(renumbered_subjects(*this, 0, chosen));
   return chosen;
 }
 

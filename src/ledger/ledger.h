@@ -30,6 +30,11 @@ class Ledger {
 
   // Adds one segment. Accounts that are already known keep their numbers.
   void append(std::vector<Draft> drafts);
+  // Adds a segment that was made to follow the present ones, and the assets first met in it.
+  void append(Segment segment, std::span<const Asset> new_assets);
+  // Joins the segments from `first` on into one, and renumbers the accounts and assets first met in
+  // them. From 0, the ledger becomes what reading all its transfers at once would give.
+  void merge_from(size_t first);
   // Undoes the last append.
   void take_back();
   std::span<const Segment> segments() const { return segments_; }

@@ -26,8 +26,11 @@ struct Subject {
   bool covers(TransferKind kind) const { return covered[static_cast<size_t>(kind)]; }
 };
 
+struct IndexSlot;
+
 // Transfers that joined the ledger together, and the accounts first met in them. It never changes,
-// and is all plain columns, so that it can be mapped from a file. Row order carries no meaning.
+// and is all plain columns, so that it can be mapped from a file. LedgerRow order carries no
+// meaning.
 struct Segment {
   // The new accounts are first_account onwards, in the order of their address_key.
   AccountId first_account = 0;
@@ -51,6 +54,9 @@ struct Segment {
   Column<TransactionHash> hash;
   Column<uint32_t> index;
   Column<TransferKind> kind;
+
+  // Where each account's transfers lie; built when a graph first needs it.
+  std::shared_ptr<IndexSlot> index_slot;
 
   size_t size() const { return from.size(); }
   Transfer transfer(size_t row) const;

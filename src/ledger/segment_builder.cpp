@@ -6,8 +6,10 @@
 #include <map>
 #include <numeric>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/parallel.h"
+#include "ledger/segment_index.h"
 
 namespace chainsift {
 namespace {
@@ -28,13 +30,6 @@ void release(T& container) {
 template <class T>
 void release(SparseColumn<T>& column) {
   release(column.values);
-}
-
-// A column whose memory is first touched by the threads that fill it.
-template <class T>
-std::pair<Column<T>, T*> blank_column(size_t size) {
-  std::shared_ptr<T[]> values = std::make_unique_for_overwrite<T[]>(size);
-  return {Column<T>({values.get(), size}, values), values.get()};
 }
 
 }  // namespace
@@ -64,6 +59,10 @@ SegmentBuilder::SegmentBuilder(std::vector<Draft> drafts) : parts_(drafts.size()
     }
   });
   for (Part& part : parts_) rows_ += std::exchange(part.first_row, rows_);
+  if (rows_ > kMaxSegmentRows) {
+    fail("at most {} transfers can be read at once. Import them in several runs", kMaxSegmentRows);
+  }
+  segment_.index_slot = std::make_shared<IndexSlot>();
 }
 
 void SegmentBuilder::number_accounts(std::span<const Segment> earlier) {
@@ -90,7 +89,7 @@ void SegmentBuilder::number_accounts(std::span<const Segment> earlier) {
   std::vector<size_t> starts(buckets + 2);
   each_mention([&](const Mention& m) { ++starts[(m.key >> (64 - bits)) + 2]; });
   std::partial_sum(starts.begin(), starts.end(), starts.begin());
-  std::vector<Mention> mentions(starts.back());
+  const Buffer<Mention> mentions(starts.back());
   each_mention([&](const Mention& m) { mentions[starts[(m.key >> (64 - bits)) + 1]++] = m; });
 
   enum class Seen : uint8_t { kFirst, kAgain, kEarlier };
@@ -135,22 +134,22 @@ void SegmentBuilder::number_accounts(std::span<const Segment> earlier) {
     fail("a ledger holds at most {} accounts", kMaxAccounts);
   }
 
-  uint64_t* keys = nullptr;
-  uint64_t* ends = nullptr;
-  char* text = nullptr;
-  std::tie(segment_.account_keys, keys) = blank_column<uint64_t>(accounts_before.back());
-  std::tie(segment_.address_ends, ends) = blank_column<uint64_t>(accounts_before.back());
-  std::tie(segment_.address_bytes, text) = blank_column<char>(bytes_before.back());
+  const Buffer<uint64_t> keys(accounts_before.back());
+  const Buffer<uint64_t> ends(accounts_before.back());
+  const Buffer<char> text(bytes_before.back());
+  segment_.account_keys = keys.column();
+  segment_.address_ends = ends.column();
+  segment_.address_bytes = text.column();
   parallel_for(buckets, 1, [&](size_t b, size_t) {
     size_t next = accounts_before[b];
-    char* end = text + bytes_before[b];
+    char* end = text.data() + bytes_before[b];
     for (size_t i = starts[b]; i < starts[b + 1]; ++i) {
       const Mention& m = mentions[i];
       if (seen[i] == Seen::kAgain) number(m) = number(mentions[i - 1]);
       if (seen[i] != Seen::kFirst) continue;
       end = std::ranges::copy(address(m), end).out;
       keys[next] = m.key;
-      ends[next] = end - text;
+      ends[next] = end - text.data();
       number(m) = segment_.first_account + next++;
     }
   });
@@ -188,16 +187,16 @@ void SegmentBuilder::number_assets(std::vector<Asset>& assets) {
 
 template <class T, class Source, class Convert>
 Column<T> SegmentBuilder::join(Source Draft::* column, Convert convert) {
-  const auto joined = blank_column<T>(rows_);
+  const Buffer<T> joined(rows_);
   parallel_for(parts_.size(), 1, [&](size_t p, size_t) {
     Draft& draft = parts_[p].draft;
-    T* next = joined.second + parts_[p].first_row;
+    T* next = joined.data() + parts_[p].first_row;
     for (size_t row = 0; row < draft.size(); ++row) {
       if (!draft.dropped(row)) *next++ = convert(parts_[p], (draft.*column)[row]);
     }
     release(draft.*column);
   });
-  return joined.first;
+  return joined.column();
 }
 
 template <class T>
@@ -219,14 +218,14 @@ void SegmentBuilder::join_amounts() {
   segment_.wide_amounts = Column<Amount>(std::move(wide));
   segment_.exact_amount = join_cold(&Draft::amount_);
 
-  const auto rounded = blank_column<double>(rows_);
-  segment_.amount = rounded.first;
+  const Buffer<double> rounded(rows_);
+  segment_.amount = rounded.column();
   parallel_for(rows_, 1 << 16, [&](size_t begin, size_t end) {
     for (size_t row = begin; row < end; ++row) {
       const uint64_t word =
           segment_.exact_amount.empty() ? Amount::kNone : segment_.exact_amount[row];
       const auto exact = Amount::unpack(word, segment_.wide_amounts);
-      rounded.second[row] = exact ? exact->to_double() : NAN;
+      rounded[row] = exact ? exact->to_double() : NAN;
     }
   });
 }

@@ -20,7 +20,7 @@ struct Payment {
   std::string asset = "native";
 };
 
-inline Ledger ledger_of(const std::vector<Payment>& payments) {
+inline std::vector<Draft> drafts_of(const std::vector<Payment>& payments) {
   std::vector<Draft> drafts(1);
   Draft& draft = drafts.front();
   for (const Payment& payment : payments) {
@@ -32,8 +32,12 @@ inline Ledger ledger_of(const std::vector<Payment>& payments) {
       transfer.amount = Amount::parse(fmt::format("{}", payment.amount));
     draft.add(transfer);
   }
+  return drafts;
+}
+
+inline Ledger ledger_of(const std::vector<Payment>& payments) {
   Ledger ledger;
-  ledger.append(std::move(drafts));
+  ledger.append(drafts_of(payments));
   return ledger;
 }
 

@@ -1,0 +1,12 @@
+#pragma once
+
+#include <cstdint>
+#include <span>
+
+namespace chainsift {
+
+// Ascending, on one thread, and several times as fast as std::sort.
+void sort_keys(std::span<uint32_t> keys);
+void sort_keys(std::span<uint64_t> keys);
+
+}  // namespace chainsift

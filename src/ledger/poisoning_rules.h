@@ -1,0 +1,10 @@
+#pragma once
+
+#include "ledger/ledger_index.h"
+
+namespace chainsift {
+
+// The poisoning aimed at one account, in order of row. Its cost follows the account's history.
+std::vector<Poisoning> poisoning_of(const LedgerIndex& ledger, AccountId target);
+
+}  // namespace chainsift
