@@ -48,15 +48,17 @@ std::unique_ptr<Classifier> fit_xgboost(const ClassifierSettings& settings,
   const auto [normal, abnormal] = split_classes(examples);
   const double prior =
       std::clamp(abnormal.weight / (abnormal.weight + normal.weight), 1e-6, 1 - 1e-6);
+  const double share = given_or(settings.tree_feature_share, 1.0);
+  // Bins blur features that span many orders of magnitude, and save little on a few features.
+  const bool exact = share * examples.rows.cols() <= 16;
   Random random(seed);
-  std::vector<TreeNode> nodes =
-      XgBoost(examples.rows)
-          .boost(examples, prior, given_or(settings.trees, 100),
-                 {{"max_depth", given_or(settings.tree_depth, 20)},
-                  {"eta", given_or(settings.tree_rate, 0.01)},
-                  {"lambda", given_or(settings.tree_l2, 1.0)},
-                  {"colsample_bylevel", given_or(settings.tree_feature_share, 1.0)},
-                  {"seed", library_seed(random)}});
+  std::vector<TreeNode> nodes = XgBoost(examples.rows)
+                                    .boost(examples, prior, given_or(settings.trees, 100), exact,
+                                           {{"max_depth", given_or(settings.tree_depth, 20)},
+                                            {"eta", given_or(settings.tree_rate, 0.01)},
+                                            {"lambda", given_or(settings.tree_l2, 1.0)},
+                                            {"colsample_bylevel", share},
+                                            {"seed", library_seed(random)}});
   nodes.push_back({.value = static_cast<float>(std::log(prior / (1 - prior))), .cover = 1});
   return std::make_unique<Forest>(examples.rows.cols(), Forest::Sum::kLogOdds, std::move(nodes));
 }

@@ -103,14 +103,14 @@ std::vector<TreeNode> XgBoost::read_trees(const Handle& booster) const {
   return nodes;
 }
 
-std::vector<TreeNode> XgBoost::boost(const Examples& examples, double prior, int trees,
+std::vector<TreeNode> XgBoost::boost(const Examples& examples, double prior, int trees, bool exact,
                                      const Settings& settings) {
   const std::vector<float> labels(examples.abnormal.begin(), examples.abnormal.end());
   check(XGDMatrixSetInfoFromInterface(rows_.get(), "label", array_of(labels).c_str()));
   check(XGDMatrixSetInfoFromInterface(rows_.get(), "weight", array_of(examples.weights).c_str()));
   Settings all = settings;
   all.emplace_back("base_score", prior);
-  const Handle booster = start("binary:logistic", sparse_, all);
+  const Handle booster = start("binary:logistic", exact || sparse_, all);
   Progress progress("Growing trees", trees);
   for (int tree = 0; tree < trees; ++tree, progress.advance()) {
     check(XGBoosterUpdateOneIter(booster.get(), tree, rows_.get()));

@@ -19,11 +19,9 @@ class XgBoost {
 
   explicit XgBoost(const Matrix& rows);
 
-  // Whether the rows are counts that are mostly zero, of which only the others were handed over.
-  bool is_sparse() const { return sparse_; }
-
   // Logistic boosting that starts from the chance `prior`, which the trees do not include.
-  std::vector<TreeNode> boost(const Examples& examples, double prior, int trees,
+  // `exact` tries every split, and not only those between the bins of a histogram.
+  std::vector<TreeNode> boost(const Examples& examples, double prior, int trees, bool exact,
                               const Settings& settings);
 
   // One tree whose splits lower Gini impurity most, and whose leaves are the abnormal share of
@@ -38,7 +36,7 @@ class XgBoost {
   std::vector<TreeNode> read_trees(const Handle& booster) const;
 
   Handle rows_;
-  bool sparse_;
+  bool sparse_;  // The rows are counts that are mostly zero, and only the others were handed over.
 };
 
 }  // namespace chainsift
