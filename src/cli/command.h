@@ -37,6 +37,7 @@ std::unique_ptr<Command> inspect_command();
 std::unique_ptr<Command> train_command();
 std::unique_ptr<Command> score_command();
 std::unique_ptr<Command> evaluate_command();
+std::unique_ptr<Command> reproduce_command();
 std::unique_ptr<Command> features_command();
 std::unique_ptr<Command> simulate_command();
 

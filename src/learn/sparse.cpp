@@ -18,7 +18,7 @@ namespace chainsift::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 
 void sparse_product_kernel(const SparseMatrix& a, size_t begin, size_t end, const Matrix& b,
-                           Matrix& product) {
+                           Matrix& product, float keep) {
   // A hub's row is summed in runs: their rows of b stay in cache, and rounding does not pile up.
   constexpr size_t kRun = 64;
   constexpr size_t kAhead = 12;
@@ -36,13 +36,14 @@ void sparse_product_kernel(const SparseMatrix& a, size_t begin, size_t end, cons
       for (; fetched < std::min<size_t>(last + kAhead, a.starts[end]); ++fetched) {
         for (size_t c = 0; c < width; c += 16) hwy::Prefetch(right + columns[fetched] * width + c);
       }
+      const float kept = first > a.starts[r] ? 1 : keep;
       for (size_t c = 0; c < width; c += hn::Lanes(d)) {
         auto sum = hn::Zero(d);
         for (size_t i = first; i < last; ++i) {
           const auto row = hn::LoadN(d, right + columns[i] * width + c, width - c);
           sum = hn::MulAdd(hn::Set(d, values[i]), row, sum);
         }
-        if (first > a.starts[r]) sum = hn::Add(sum, hn::LoadN(d, out + c, width - c));
+        if (kept != 0) sum = hn::MulAdd(hn::Set(d, kept), hn::LoadN(d, out + c, width - c), sum);
         hn::StoreN(sum, d, out + c, width - c);
       }
       first = last;
@@ -123,10 +124,10 @@ SparseMatrix transposed(const SparseMatrix& matrix) {
   return result;
 }
 
-void multiply(const SparseMatrix& a, const Matrix& b, Matrix& product) {
+void multiply(const SparseMatrix& a, const Matrix& b, Matrix& product, float keep) {
   product.resize(a.rows(), b.cols());
   parallel_for(a.rows(), 1024, [&](size_t begin, size_t end) {
-    HWY_DYNAMIC_DISPATCH(sparse_product_kernel)(a, begin, end, b, product);
+    HWY_DYNAMIC_DISPATCH(sparse_product_kernel)(a, begin, end, b, product, keep);
   });
 }
 

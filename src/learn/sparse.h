@@ -41,7 +41,7 @@ constexpr bool is_mostly_zero(size_t entries, size_t cells) { return entries * 1
 
 // a * b, on all threads. A row's result does not depend on the rows around it.
 Matrix multiply(const SparseMatrix& a, const Matrix& b);
-// The same into `product`, whose memory is reused.
-void multiply(const SparseMatrix& a, const Matrix& b, Matrix& product);
+// product = a * b + keep * product, in the memory that it has.
+void multiply(const SparseMatrix& a, const Matrix& b, Matrix& product, float keep = 0);
 
 }  // namespace chainsift

@@ -4,6 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 #include <utility>
 
 #include "base/error.h"
@@ -17,21 +18,24 @@ namespace {
 constexpr size_t kPiece = 8192;
 constexpr size_t kRun = 64;  // Rows that stay in cache while they are multiplied.
 constexpr int kMostProducts = 200;
+// Chebyshev's products converge several times as fast, but leave rough what remains of the random
+// start. That rest is all that tells apart rows far from the leading vectors, so plain products
+// first smooth it over each row's surroundings.
+constexpr int kPlainProducts = 12;
 // Iteration ends when no wanted value grows by more than this share of itself in a product.
+// Chebyshev's leave less undone for the same growth, and may end on more.
 constexpr double kSettled = 5e-4;
 // Beside the largest value, anything smaller than this is rounding.
 constexpr double kNegligible = 3e-7;
 
 using FloatRows = Eigen::Matrix<float, Eigen::Dynamic, Eigen::Dynamic, Eigen::RowMajor>;
 
-// Leading vectors lie mostly on well-filled columns, so the start favours those.
-Matrix random_start(const SparseMatrix& by_column, size_t width, uint64_t seed) {
-  Matrix start(by_column.rows(), width);
-  parallel_for(start.rows(), kPiece, [&](size_t begin, size_t end) {
+Matrix random_start(size_t rows, size_t width, uint64_t seed) {
+  Matrix start(rows, width);
+  parallel_for(rows, kPiece, [&](size_t begin, size_t end) {
     Random random(seed, begin);
     for (size_t r = begin; r < end; ++r) {
-      const double entries = by_column.starts[r + 1] - by_column.starts[r];
-      for (float& value : start.row(r)) value = random.uniform(-entries, entries);
+      for (float& value : start.row(r)) value = random.uniform(-1, 1);
     }
   });
   return start;
@@ -109,6 +113,66 @@ double scale_down(SparseMatrix& matrix) {
   return largest;
 }
 
+// A block of columns that is multiplied by the matrix and its transpose in turn, and so closes in
+// on the leading singular vectors: the right ones after an even number of products.
+class Iteration {
+ public:
+  Iteration(SparseMatrix matrix, size_t wanted, uint64_t seed)
+      : sides_{std::move(matrix)},
+        wanted_(wanted),
+        block_(random_start(sides_[0].cols, 16 * piece_count(wanted + 10 + wanted / 12, 16), seed)) {
+    sides_[1] = transposed(sides_[0]);
+  }
+
+  int done() const { return done_; }
+  const std::vector<double>& values() const { return values_; }
+  const Matrix& block() const { return block_; }
+
+  // Each returns the largest growth of a wanted value for each product.
+  double multiply_plainly(int products) {
+    for (int i = 0; i < products; ++i) {
+      multiply(sides_[done_++ % 2], block_, spare_);
+      std::swap(block_, spare_);
+    }
+    return settle(products, [&](double gain) { return std::pow(gain, 1.0 / products); });
+  }
+
+  // By the Chebyshev polynomial that stays least for values below the block's smallest.
+  double multiply_by_chebyshev(int products) {
+    const int degree = products / 2;
+    const double half = values_.back() * values_.back() / 2;
+    for (int i = 0; i < degree; ++i, done_ += 2) {
+      const double root = half * (1 + std::cos(std::numbers::pi * (i + 0.5) / degree));
+      multiply(sides_[done_ % 2], block_, spare_);
+      multiply(sides_[1 - done_ % 2], spare_, block_, -root);
+    }
+    return settle(products, [&](double gain) {
+      const double polynomial = std::max(1.0, gain / 2 / std::pow(half / 2, degree));
+      return std::sqrt(half * (1 + std::cosh(std::acosh(polynomial) / degree)));
+    });
+  }
+
+ private:
+  template <class ValueOfGain>
+  double settle(int products, const ValueOfGain& value_of) {
+    std::vector<double> before = std::exchange(values_, orthonormalise(block_));
+    before.resize(values_.size());
+    for (double& value : values_) value = value_of(value);
+    double growth = 0;
+    for (size_t c = 0; c < wanted_ && values_[c] > values_[0] * kNegligible; ++c) {
+      growth = std::max(growth, std::abs(1 - before[c] / values_[c]) / products);
+    }
+    return growth;
+  }
+
+  SparseMatrix sides_[2];
+  size_t wanted_;
+  Matrix block_;
+  Matrix spare_;
+  std::vector<double> values_;
+  int done_ = 0;
+};
+
 }  // namespace
 
 Svd truncated_svd(const SparseMatrix& matrix, size_t rank, uint64_t seed) {
@@ -116,44 +180,28 @@ Svd truncated_svd(const SparseMatrix& matrix, size_t rank, uint64_t seed) {
   const size_t found = std::min({rank, matrix.rows(), matrix.cols});
   if (found == 0) return {std::vector<float>(rank), Matrix(matrix.cols, rank)};
 
-  // Product number i is with sides[i % 2], so an even number of them ends on the right vectors.
-  SparseMatrix sides[2] = {matrix};
-  const double scale = scale_down(sides[0]);
-  sides[1] = transposed(sides[0]);
-  Matrix block = random_start(sides[1], 16 * piece_count(found + 10 + found / 12, 16), seed);
-  Matrix spare;
-  std::vector<double> values;
-  int done = 0;
-  // Returns the largest growth of a wanted value for each product.
-  const auto iterate = [&](int products) {
-    for (int i = 0; i < products; ++i) {
-      multiply(sides[done++ % 2], block, spare);
-      std::swap(block, spare);
-    }
-    std::vector<double> before = std::exchange(values, orthonormalise(block));
-    before.resize(values.size());
-    for (double& value : values) value = std::pow(value, 1.0 / products);
-    double growth = 0;
-    for (size_t c = 0; c < found && values[c] > values[0] * kNegligible; ++c) {
-      growth = std::max(growth, std::abs(1 - before[c] / values[c]) / products);
-    }
-    return growth;
-  };
-  iterate(1);
-  while (iterate(safe_products(values)) > kSettled && done < kMostProducts) {
+  SparseMatrix scaled = matrix;
+  const double scale = scale_down(scaled);
+  Iteration iteration(std::move(scaled), found, seed);
+  iteration.multiply_plainly(1);
+  for (bool settled = false; !settled && iteration.done() < kMostProducts;) {
+    const int products = safe_products(iteration.values());
+    settled = iteration.done() < kPlainProducts || products == 1
+                  ? iteration.multiply_plainly(products) < kSettled
+                  : iteration.multiply_by_chebyshev(products) < kSettled * products;
   }
   do {
-    iterate(1);
-  } while (done % 2 != 0);
+    iteration.multiply_plainly(1);
+  } while (iteration.done() % 2 != 0);
 
-  spare = {};
+  const std::vector<double>& values = iteration.values();
   Svd svd{std::vector<float>(rank), Matrix(matrix.cols, rank)};
   size_t kept = 0;
   for (; kept < found && values[kept] > values[0] * kNegligible; ++kept) {
     svd.values[kept] = values[kept] * scale;
   }
   for (size_t r = 0; r < matrix.cols; ++r) {
-    std::ranges::copy(block.row(r).first(kept), svd.vectors.row(r).begin());
+    std::ranges::copy(iteration.block().row(r).first(kept), svd.vectors.row(r).begin());
   }
   return svd;
 }
