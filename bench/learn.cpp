@@ -10,8 +10,8 @@
 
 #include "base/error.h"
 #include "base/file.h"
-#include "learn/balancer.h"
 #include "learn/forest.h"
+#include "learn/gan.h"
 #include "learn/lightgbm.h"
 #include "learn/node2vec.h"
 #include "learn/svd.h"
@@ -37,13 +37,13 @@ double largest_gap(std::span<const float> ours, std::span<const double> theirs) 
 struct Bench {
   std::string folder;
   ClassifierSettings classifier;
-  BalancerSettings balancer;
+  GanSettings networks;
   Node2VecSettings walks;
   int rank = 64;
   uint64_t seed = 1;
 
   Options options() {
-    return classifier.options() + balancer.options() + walks.options() +
+    return classifier.options() + networks.options() + walks.options() +
            Options{{"rank", &rank}, {"seed", &seed}};
   }
 
@@ -80,17 +80,10 @@ struct Bench {
     leave("scores", timed("score", [&] { return model->log_odds(rows); }));
   }
 
-  void generate() const {
-    const Examples given = examples();
-    const Balanced result = timed("seconds", [&] { return balance(balancer, given, seed); });
-    fmt::print("check {}\n", result.gan_check.value_or(NAN));
-    leave("rows", result.examples.rows.values());
-  }
-
   void gan() const {
     const Matrix real = dense("train");
     Random random(seed);
-    Gan trained = timed("seconds", [&] { return Gan(balancer.gan, real, random); });
+    Gan trained = timed("seconds", [&] { return Gan(networks, real, random); });
     leave("rows", trained.generate(real.rows(), random).values());
   }
 
@@ -108,12 +101,13 @@ struct Bench {
     const auto their_scores = timed("library_score", [&] { return library.log_odds(rows); });
     fmt::print("score_gap {}\n", largest_gap(scores, their_scores));
 
-    rows.resize(std::min<size_t>(rows.rows(), 4000), rows.cols());
+    rows.resize(std::min<size_t>(rows.rows(), 500), rows.cols());
     const Matrix shares = timed("explain", [&] { return ours.contributions(rows); })->values;
     const auto theirs = timed("library_explain", [&] { return library.contributions(rows); });
     double gap = 0;
     for (size_t r = 0; r < rows.rows(); ++r) {
-      gap = std::max(gap, largest_gap(shares.row(r), std::span(theirs).subspan(r * (rows.cols() + 1))));
+      gap = std::max(gap,
+                     largest_gap(shares.row(r), std::span(theirs).subspan(r * (rows.cols() + 1))));
     }
     fmt::print("explain_gap {}\n", gap);
 
@@ -124,9 +118,11 @@ struct Bench {
 };
 
 void run(const std::vector<std::string>& words) {
-  const std::map<std::string, void (Bench::*)() const> jobs{
-      {"svd", &Bench::svd}, {"classify", &Bench::classify}, {"balance", &Bench::generate},
-      {"gan", &Bench::gan}, {"node2vec", &Bench::embed},    {"forest", &Bench::forest}};
+  const std::map<std::string, void (Bench::*)() const> jobs{{"svd", &Bench::svd},
+                                                            {"classify", &Bench::classify},
+                                                            {"gan", &Bench::gan},
+                                                            {"node2vec", &Bench::embed},
+                                                            {"forest", &Bench::forest}};
   if (words.size() < 2 || !jobs.contains(words[0])) fail("give a job and a folder");
   Bench bench{words[1]};
   const Options options = bench.options();

@@ -54,9 +54,9 @@ def compare(data: Data, table: str, kinds: list[str], folds: int) -> None:
 
 parser = argparse.ArgumentParser(description=__doc__)
 parser.add_argument("data", nargs="+")
-parser.add_argument("--tables", default="degrees,svd,rows")
+parser.add_argument("--tables", default="degrees", help="any of degrees, svd and rows")
 parser.add_argument("--kinds", default=",".join(PEERS))
-parser.add_argument("--folds", type=int, default=5)
+parser.add_argument("--folds", type=int, default=2)
 arguments = parser.parse_args()
 warnings.simplefilter("ignore")
 for data_set in map(Data, arguments.data):

@@ -7,19 +7,19 @@ import torch
 from learn_driver import Driver, timed
 from torch import nn
 
-FEATURES, BATCH, STEPS = 64, 20, 1500
+FEATURES, WIDTH, BATCH, STEPS = 64, 64, 20, 1500
 
 
-def network(width: int, outputs: int, dropout: bool) -> Any:
+def network(outputs: int, dropout: bool) -> Any:
     layers: list[Any] = []
-    for inputs in (FEATURES, width, width):
-        layers += [nn.Linear(inputs, width), nn.LeakyReLU(0.2)] + [nn.Dropout(0.3)] * dropout
-    return nn.Sequential(*layers, nn.Linear(width, outputs))
+    for inputs in (FEATURES, WIDTH, WIDTH):
+        layers += [nn.Linear(inputs, WIDTH), nn.LeakyReLU(0.2)] + [nn.Dropout(0.3)] * dropout
+    return nn.Sequential(*layers, nn.Linear(WIDTH, outputs))
 
 
-def train(real: Any, width: int) -> Any:
-    generator = network(width, FEATURES, False).append(nn.Sigmoid())
-    discriminator = network(width, 1, True)
+def train(real: Any, steps: int) -> Any:
+    generator = network(FEATURES, False).append(nn.Sigmoid())
+    discriminator = network(1, True)
     weights = [list(side.parameters()) for side in (generator, discriminator)]
     adams = [torch.optim.Adam(side, 1e-4, (0.99, 0.999), fused=True) for side in weights]
     truth = torch.cat([torch.ones(BATCH, 1), torch.zeros(BATCH, 1)])
@@ -31,7 +31,7 @@ def train(real: Any, width: int) -> Any:
         loss.backward(inputs=weights[side])
         adams[side].step()
 
-    for _ in range(STEPS):
+    for _ in range(steps):
         fakes = generator(torch.randn(BATCH, FEATURES))
         step(1, torch.cat([real[torch.randint(len(real), (BATCH,))], fakes.detach()]))
         step(0, fakes)
@@ -48,18 +48,16 @@ def main() -> None:
         return float(np.linalg.norm(rows[:, None] - centres, axis=2).min(axis=1).mean())
 
     driver = Driver(train=real)
-    for width in (64, 128):
-        ours = driver.run("gan", f"gan-width={width}", repeats=5)["seconds"]
-        runs = []
-        for threads in (1, 1, 2):
-            torch.set_num_threads(threads)
-            runs.append(timed(train, torch.from_numpy(real), width))
-        seconds, rows = min(runs, key=lambda run: run[0])
-        print(
-            f"width {width}: ours {ours:.3f} s, PyTorch {seconds:.3f} s ({seconds / ours:.1f} times);"
-            f" distance to a centre {miss(driver.result('rows').reshape(-1, FEATURES)):.2f}"
-            f" against {miss(rows):.2f}"
-        )
+    ours = driver.run("gan", repeats=5)["seconds"]
+    runs = []
+    for threads in (1, 2):
+        torch.set_num_threads(threads)
+        train(torch.from_numpy(real), 20)  # Warms up.
+        runs.append(timed(train, torch.from_numpy(real), STEPS))
+    seconds, rows = min(runs, key=lambda run: run[0])
+    print(f"ours {ours:.3f} s, PyTorch {seconds:.3f} s ({seconds / ours:.1f} times)")
+    our_rows = driver.result("rows").reshape(-1, FEATURES)
+    print(f"distance to a centre {miss(our_rows):.2f} against {miss(rows):.2f}")
 
 
 main()

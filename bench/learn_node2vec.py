@@ -27,6 +27,7 @@ def peer(links: Any) -> tuple[float, Any]:
         graph.indptr, graph.indices = links.indptr.astype("u4"), links.indices.astype("u4")
         graph.data = links.data
         # Its length counts steps, and ours nodes.
+        graph.embed(dim=8, num_walks=1, walk_length=2)  # Warms up.
         runs.append(timed(graph.embed, dim=8, num_walks=10, walk_length=19, window_size=4))
     return min(runs, key=lambda run: run[0])
 
@@ -41,7 +42,9 @@ def quality(data: Data, embeddings: Any) -> str:
     shuffled = np.random.default_rng(1).permutation(ends)
     cosines = np.concatenate([(unit[starts] * unit[to]).sum(axis=1) for to in (ends, shuffled)])
     links = roc_auc_score(np.repeat([1, 0], len(ends)), cosines)
-    return f"average precision {average_precision_score(data.labels, scores):.3f}, links {links:.3f}"
+    return (
+        f"average precision {average_precision_score(data.labels, scores):.3f}, links {links:.3f}"
+    )
 
 
 for data_set in map(Data, sys.argv[1:]):

@@ -1,7 +1,8 @@
 """Usage: learn_svd.py DATA...
 
-The rank-64 SVD beside scikit-learn's randomized_svd, which gets its default 7 iterations and the
-fewest that match our error. An error is the largest relative one against SciPy's svds.
+The rank-64 SVD beside scikit-learn's randomized_svd, which gets its default 7 iterations, and
+then more until it is as exact as ours.
+An error is the largest relative one against SciPy's svds.
 """
 
 import sys
@@ -15,7 +16,8 @@ from sklearn.utils.extmath import randomized_svd
 
 
 def compare(data: Data) -> None:
-    exact = np.sort(svds(data.adjacency.astype("f8"), 64, return_singular_vectors=False))[::-1]
+    exact = svds(data.adjacency.astype("f8"), 64, tol=1e-4, return_singular_vectors=False)
+    exact = np.sort(exact)[::-1]
 
     def error(values: Any) -> float:
         return float(np.max(np.abs(values / exact - 1)))
@@ -27,13 +29,14 @@ def compare(data: Data) -> None:
     ours = driver.run("svd", repeats=3)["seconds"]
     our_error = error(driver.result("values"))
     print(f"{data.name}: ours {ours:.3f} s, error {our_error:.3%}")
-    enough = next((n for n in (2, 3, 4, 5, 6, 7, 9, 12, 16) if error(peer(n)[1][1]) <= our_error), 20)
-    for iterations in sorted({7, enough}):
-        seconds, factors = min((peer(iterations) for _ in range(2)), key=lambda run: run[0])
+    for iterations in (7, 14, 28, 56):
+        seconds, factors = peer(iterations)
         print(
             f"  scikit-learn, {iterations} iterations: {seconds:.3f} s ({seconds / ours:.1f} times)"
             f", error {error(factors[1]):.3%}"
         )
+        if error(factors[1]) <= our_error:
+            break
 
 
 for folder in sys.argv[1:]:

@@ -22,17 +22,17 @@ class Reproduce : public Command {
   }
 
   Syntax syntax() override {
-    return {Options{{"PAPER", &settings_.paper, "hnnd or svd-gan"}} + input_.positionals(),
-            Options{labels_option(label_paths_, "Known accounts to learn from and test on")} +
-                settings_.options() +
-                Options{asset_option(settings_.asset), seed_option(settings_.seed),
-                        json_option(json_),
-                        output_option(folder_,
-                                      "A folder for PAPER.txt, PAPER.json and the page of plots, "
-                                      "PAPER.html")} +
-                input_.settings.options(),
-            {"labels"},
-            &settings_.recipe};
+    return {
+        Options{{"PAPER", &settings_.paper, "hnnd or svd-gan"}} + input_.positionals(),
+        Options{labels_option(label_paths_, "Known accounts to learn from and test on")} +
+            settings_.options() +
+            Options{asset_option(settings_.asset), seed_option(settings_.seed), json_option(json_),
+                    output_option(folder_,
+                                  "A folder for PAPER.txt, PAPER.json and the page of plots, "
+                                  "PAPER.html")} +
+            input_.settings.options(),
+        {"labels"},
+        &settings_.recipe};
   }
 
   void run() override {
@@ -42,8 +42,8 @@ class Reproduce : public Command {
     match_and_note(labels, ledger, LabelUse::kLearning);
     if (!folder_.empty()) make_folder();
 
-    const Reproduction result = (settings_.paper == "hnnd" ? reproduce_hnnd : reproduce_svd_gan)(
-        ledger, labels, settings_);
+    const Reproduction result =
+        (settings_.paper == "hnnd" ? reproduce_hnnd : reproduce_svd_gan)(ledger, labels, settings_);
     if (!folder_.empty()) {
       write_file(path(".txt"), reproduction_text(result));
       write_file(path(".json"), reproduction_json(result));

@@ -120,7 +120,8 @@ class Iteration {
   Iteration(SparseMatrix matrix, size_t wanted, uint64_t seed)
       : sides_{std::move(matrix)},
         wanted_(wanted),
-        block_(random_start(sides_[0].cols, 16 * piece_count(wanted + 10 + wanted / 12, 16), seed)) {
+        block_(
+            random_start(sides_[0].cols, 16 * piece_count(wanted + 10 + wanted / 12, 16), seed)) {
     sides_[1] = transposed(sides_[0]);
   }
 

@@ -11,8 +11,10 @@ using testing::HasSubstr;
 using testing::Not;
 
 const std::string kData = " sim/transfers.csv --labels sim/labels.csv" + kQuick;
-const std::string kSmall = " --runs 1 --trees 5 --epochs 1 --gcn-steps 1 --sda-steps 20 --svd-rank 8 "
-    "--gan-steps 20 --adjacency-columns 60 --node2vec-walks 1 sim/transfers.csv --labels sim/labels.csv ";
+const std::string kSmall =
+    " --runs 1 --trees 5 --epochs 1 --gcn-steps 1 --sda-steps 20 --svd-rank 8 "
+    "--gan-steps 20 --adjacency-columns 60 --node2vec-walks 1 sim/transfers.csv --labels "
+    "sim/labels.csv ";
 
 class Papers : public Program {
  protected:
@@ -45,8 +47,10 @@ TEST_F(Papers, EveryClassifierAndBalancerTrainsSavesAndScores) {
   for (size_t i = 0; i < classifiers.size(); ++i) {
     const std::string recipe =
         "--classifier " + classifiers[i] + " --balancer " + balancers[i % balancers.size()];
-    ok(fmt::format("train {} --method statistical --fusion sda --tree-rate 0.3 --svm-gamma 0.01 "
-                   "--threshold classifier {} -o m", kData, recipe));
+    ok(
+        fmt::format("train {} --method statistical --fusion sda --tree-rate 0.3 --svm-gamma 0.01 "
+                    "--threshold classifier {} -o m",
+                    kData, recipe));
     EXPECT_GE(hits(ok("score sim/transfers.csv --model m").out), 18) << recipe;
   }
 }
@@ -88,7 +92,8 @@ TEST_F(Papers, EvaluateWritesAPageOfCurves) {
 }
 
 TEST_F(Papers, ReproducesHnndsTablesAndSweepsAtSizesThatTheLedgerHas) {
-  const Outcome outcome = ok("reproduce hnnd" + kSmall + "--size 1800 --method xgb-graph,lstm -o out/new");
+  const Outcome outcome =
+      ok("reproduce hnnd" + kSmall + "--size 1800 --method xgb-graph,lstm -o out/new");
   EXPECT_EQ(outcome.out, read("out/new/hnnd.txt"));
   EXPECT_THAT(outcome.out, HasSubstr("900 accounts: 1 run"));
   EXPECT_THAT(outcome.out, HasSubstr("(the whole ledger): 1 run"));

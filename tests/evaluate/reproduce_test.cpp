@@ -22,7 +22,8 @@ class Papers : public testing::Test {
   }
 
   void pay(const std::string& address, double amount = 1) {
-    payments.push_back({fmt::format("payer{}", random.below(40)), address, amount * random.uniform(),
+    payments.push_back({fmt::format("payer{}", random.below(40)), address,
+                        amount * random.uniform(),
                         static_cast<Time>(1'600'000'000 + random.below(1'000'000))});
   }
 

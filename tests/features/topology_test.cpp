@@ -47,9 +47,9 @@ class Topology : public testing::Test {
   }
 
   // "hub" has four neighbours, "a" three, "b" and "c" two, and "d" one.
-  std::vector<Payment> payments = {{"a", "hub"}, {"hub", "a"}, {"a", "hub"}, {"b", "hub"},
-                                   {"c", "hub"}, {"hub", "d"}, {"a", "b"},   {"c", "a"},
-                                   {"c", "a"}};
+  std::vector<Payment> payments = {{"a", "hub"}, {"hub", "a"}, {"a", "hub"},
+                                   {"b", "hub"}, {"c", "hub"}, {"hub", "d"},
+                                   {"a", "b"},   {"c", "a"},   {"c", "a"}};
   FeatureSettings settings;
   FamilyPtr family;
 };

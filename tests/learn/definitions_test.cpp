@@ -53,7 +53,8 @@ TEST(Points, MeasureDenseAndSparseRowsAsThePlainSumDoes) {
       std::ranges::copy(distances, found.row(r).begin());
     });
     for (const uint32_t r : chosen) {
-      EXPECT_THAT(found.row(r), Pointwise(FloatNear(1e-4), plain_distances(queries.row(r), points)));
+      EXPECT_THAT(found.row(r),
+                  Pointwise(FloatNear(1e-4), plain_distances(queries.row(r), points)));
     }
   }
 }
@@ -111,7 +112,8 @@ TEST(Svm, HasTheMarginsThatTwoPointsGiveOnPaper) {
     const auto kernel = [](double gap) { return std::exp(-kGamma * gap * gap); };
     const double coefficient = std::min(c, 1 / (1 - kernel(2)));
     std::vector<double> margins;
-    for (const float x : rows.values()) margins.push_back(coefficient * (kernel(x - 2) - kernel(x)));
+    for (const float x : rows.values())
+      margins.push_back(coefficient * (kernel(x - 2) - kernel(x)));
     EXPECT_THAT(svm->log_odds(rows), Pointwise(FloatNear(1e-5), margins)) << c;
   }
 }

@@ -60,11 +60,13 @@ TEST(SkipGram, MatchesItsPlainTwin) {
     for (uint32_t place = 0; place < 4; ++place) {
       const Matrix inputs = plain_embeddings;
       const Matrix outputs = plain_targets;
-      for (uint32_t near = lessons.windows[place].begin; near < lessons.windows[place].end; ++near) {
+      for (uint32_t near = lessons.windows[place].begin; near < lessons.windows[place].end;
+           ++near) {
         if (near == place) continue;
         for (const uint32_t target :
              {place, lessons.negatives[2 * place], lessons.negatives[2 * place + 1]}) {
-          const double product = dot(take_rows(inputs, {&near, 1}), take_rows(outputs, {&target, 1}));
+          const double product =
+              dot(take_rows(inputs, {&near, 1}), take_rows(outputs, {&target, 1}));
           const double step = kRate * ((target == place) - 1 / (1 + std::exp(-product)));
           for (size_t c = 0; c < width; ++c) {
             plain_embeddings(near, c) += step * outputs(target, c);
@@ -86,7 +88,8 @@ TEST(Node2Vec, PutsEachNodeNearestToOneOfItsOwnGroup) {
     for (size_t a = 0; a < 80; ++a) {
       std::vector<double> distances(80);
       for (size_t b = 0; b < 80; ++b) {
-        for (int c = 0; c < size; ++c) distances[b] += std::pow(embeddings(a, c) - embeddings(b, c), 2);
+        for (int c = 0; c < size; ++c)
+          distances[b] += std::pow(embeddings(a, c) - embeddings(b, c), 2);
       }
       distances[a] = INFINITY;
       EXPECT_EQ((std::ranges::min_element(distances) - distances.begin()) / 40, a / 40);

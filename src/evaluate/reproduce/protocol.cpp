@@ -27,9 +27,11 @@ Options ReproduceSettings::options() {
 
 void ReproduceSettings::check() const {
   if (paper != "hnnd" && paper != "svd-gan") {
-    fail<UsageError>("reproduce takes the paper first, hnnd or svd-gan, not '{}'", printable(paper));
+    fail<UsageError>("reproduce takes the paper first, hnnd or svd-gan, not '{}'",
+                     printable(paper));
   }
-  std::vector<std::string> fixed = {"features", "fusion", "threshold", "false-alarm-rate", "unlabelled-ratio", "unlabelled-weight"};
+  std::vector<std::string> fixed = {"features",         "fusion",           "threshold",
+                                    "false-alarm-rate", "unlabelled-ratio", "unlabelled-weight"};
   if (paper == "svd-gan") {
     fixed.insert(fixed.end(), {"balancer", "balance-first", "classifier", "graph-input"});
     ReproduceSettings given = *this;

@@ -21,8 +21,9 @@ Ledger walk_subgraph(const Ledger& ledger, const Graph& graph, size_t size, Rand
                ? random.below(accounts)
                : neighbours[random.below(neighbours.size())].account;
   }
-  return ledger.filtered(
-      [&](const Segment& segment, size_t row) { return met[segment.from[row]] && met[segment.to[row]]; });
+  return ledger.filtered([&](const Segment& segment, size_t row) {
+    return met[segment.from[row]] && met[segment.to[row]];
+  });
 }
 
 }  // namespace chainsift

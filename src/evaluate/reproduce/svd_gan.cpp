@@ -145,7 +145,8 @@ Reproduction reproduce_svd_gan(const Ledger& ledger, const Labels& labels,
       const Recipe recipe = settings.recipe_of("svd-gan", row.changes);
       const Trial trial(recipe, fitter, *split, seed);
       const std::vector<Metrics> tested = test_each_classifier(trial, recipe.classifier);
-      for (size_t c = 0; c < tested.size(); ++c) balancers.add(row.name, kClassifiers[c], tested[c]);
+      for (size_t c = 0; c < tested.size(); ++c)
+        balancers.add(row.name, kClassifiers[c], tested[c]);
       progress.advance();
       if (row.name != kOwn) continue;
       own = tested.back();
