@@ -98,6 +98,11 @@ std::optional<Amount> parse_grouped(std::string_view number, char mark) {
   return Amount::parse(text);
 }
 
+std::string evm_address_in(std::string_view name) {
+  const std::string_view found = name.substr(std::min(name.find("0x"), name.size()), 42);
+  return is_evm_address(found) ? canonical_address(found) : "";
+}
+
 std::optional<uint32_t> parse_count(std::string_view cell) {
   uint32_t count = 0;
   const auto [end, error] = std::from_chars(cell.data(), cell.data() + cell.size(), count);
@@ -162,9 +167,12 @@ RowType row_type(std::string_view cell) {
   }
   if (starts_with_one_of(cell, {"reward", "genesis", "synthetic_coinbase"}))
     return RowType::kMinted;
-  if (is_one_of(cell, {"erc721", "erc-721", "erc1155", "erc-1155", "trc721", "trc1155", "nft"})) {
+  if (is_one_of(cell, {"erc721", "erc-721", "erc1155", "erc-1155", "trc721", "trc1155", "nft",
+                       "bep-721", "bep-1155", "specialnft"})) {
     return RowType::kNft;
   }
+  if (is_one_of(cell, {"erc20", "erc-20", "bep20", "bep-20", "trc20"})) return RowType::kToken;
+  if (cell == "native") return RowType::kNative;
   if (is_one_of(cell, {"approval", "approve"})) return RowType::kNotATransfer;
   if (cell == "IN") return RowType::kIncoming;
   return cell == "OUT" ? RowType::kOutgoing : RowType::kOrdinary;

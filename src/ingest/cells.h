@@ -40,6 +40,9 @@ Quantity split_unit(std::string_view cell);
 // A number with this decimal mark, whose whole part may be in groups of three.
 std::optional<Amount> parse_grouped(std::string_view number, char mark);
 
+// The first EVM address in a file's name, in lower case, or nothing.
+std::string evm_address_in(std::string_view name);
+
 // In decimal or hex.
 std::optional<uint32_t> parse_count(std::string_view cell);
 
@@ -52,7 +55,17 @@ Outcome status_outcome(std::string_view cell);
 Outcome error_outcome(std::string_view cell);
 bool is_true(std::string_view cell);
 
-enum class RowType { kOrdinary, kMovesNothing, kNotATransfer, kMinted, kNft, kIncoming, kOutgoing };
+enum class RowType {
+  kOrdinary,
+  kMovesNothing,
+  kNotATransfer,
+  kMinted,
+  kNft,
+  kToken,
+  kNative,
+  kIncoming,
+  kOutgoing
+};
 RowType row_type(std::string_view cell);
 
 // "0,1" from "[0, 1]", "0_1" or "call_0_1".

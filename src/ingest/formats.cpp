@@ -4,15 +4,19 @@ namespace chainsift {
 
 constexpr std::string_view kUsualColumns =
     "from=from|fromaddress|addressfrom|sender|senderaddress|fromaddr|fromaccount|fromwallet|fromid|"
-    "senderid|senderaccount|sourceaddress|source|src|payer "
+    "senderid|senderaccount|senderaccountid|senderwallet|sourceaddress|sourceaccount|sourceid|"
+    "origacct|nameorig|txid1|source|src|payer "
     "to=to|toaddress|addressto|receiver|recipient|receiveraddress|recipientaddress|toaddr|"
-    "toaccount|towallet|toid|receiverid|receiveraccount|targetaddress|destinationaddress|target|"
+    "toaccount|towallet|toid|receiverid|receiveraccount|receiveraccountid|receiverwallet|"
+    "recipientid|targetaddress|targetaccount|targetid|destinationaddress|beneacct|namedest|txid2|"
+    "target|"
     "destination|dst|dest|payee|beneficiary "
-    "value=value|amount|quantity|qty|tokenvalue|tokenamount|txvalue|txamount|transferamount "
+    "value=value|amount|quantity|qty|tokenvalue|tokenamount|txvalue|txamount|transferamount|"
+    "baseamt "
     "timestamp=timestamp|unixtimestamp|blocktimestamp|blocktime|evtblocktime|utctimestamp|"
     "timestamputc|timestampms|unixtime|datetime|datetimeutc|date|dateutc|time|timeutc|txtime|"
     "txdate|"
-    "transactiontime|transactiondate|createdat|ts "
+    "transactiontime|transactiondate|trantimestamp|createdat|ts "
     "block=blocknumber|blockno|blockheight|blocknum|blockid|evtblocknumber|block "
     "hash=transactionhash|txhash|txnhash|evttxhash|hash|txid "
     "position=transactionindex|txindex "
@@ -78,6 +82,9 @@ constexpr Format kFormats[] = {
    "from=transferfromaddress to=transfertoaddress token=tokeninfo.tokenid|tokenname symbol=tokeninfo.tokenabbr "
    "decimals=tokeninfo.tokendecimal status=contractret",
    6, kTransaction, kOfAccount, {}, kTron},
+  {"Tronscan CSV", "txnhash time result tokensymbol",
+   "value=amount|amounttokenid token=token|tokensymbol symbol=tokensymbol status=result",
+   0, kTransaction, kOfAccount, {10000}, kTron},
   {"Tronscan TRC-20", "transactionid quant blockts",
    "hash=transactionid value=quant timestamp=blockts token=contractaddress symbol=tokeninfo.tokenabbr "
    "decimals=tokeninfo.tokendecimal status=contractret|finalresult type=tokeninfo.tokentype call-type=eventtype",
@@ -90,12 +97,16 @@ constexpr Format kFormats[] = {
   {"Etherscan CSV", "valuein valueout",
    "value=valuein value-out=valueout created=contractaddress status= error=status",
    0, kTransaction, kOnePerHash | kOfAccount, kCsvCap},
-  {"Etherscan token page", "fromnametag tonametag token", "symbol=token nft-id=tokenid status= error=status",
+  {"Etherscan token page", "fromnametag tonametag token", "token=tokencontract symbol=tokensymbol|token nft-id=tokenid status= error=status",
    0, kTokens, kOfAccount | kPage},
   {"Etherscan internal page", "fromnametag tonametag parenttransactionhash",
    "hash=parenttransactionhash status= error=status type=type", 0, kInternal, kOfAccount | kPage},
   {"Etherscan page", "fromnametag tonametag txnfee", "status= error=status",
    0, kTransaction, kOnePerHash | kOfAccount | kPage},
+  {"Etherscan filter", "fromnametag tonametag asset type", "timestamp=datetime|age symbol=asset type=type status= error=status",
+   0, kTransaction, kOfAccount | kPage},
+  {"Etherscan page of one token", "fromnametag tonametag transactionhash|txhash", "nft-id=tokenid status= error=status",
+   0, kTokens, kPage},
   {"Etherscan token CSV", "txhash|transactionhash unixtimestamp from contractaddress tokenname|tokensymbol",
    "token=contractaddress symbol=tokensymbol nft-id=tokenid", 0, kTokens, kOfAccount, kCsvCap},
   {"Etherscan CSV of one token", "txhash|transactionhash unixtimestamp from quantity|tokenid", "nft-id=tokenid",
@@ -119,6 +130,20 @@ constexpr Format kFormats[] = {
    "created=contractaddress index=index type=type call-type=calltype", 18, kInternal, kOfAccount, {10000}},
   {"Blockscout transactions", "txhash fromaddress unixtimestamp fee errcode", "created=contractaddress type=type",
    18, kTransaction, kOnePerHash | kOfAccount, {10000}},
+  {"Blockscout API tokens", "from.hash token.address|token.addresshash",
+   "from=from.hash to=to.hash value=total.value token=token.addresshash|token.address symbol=token.symbol "
+   "decimals=total.decimals|token.decimals nft-id=total.tokenid index=logindex type=token.type", 18, kTokens, kOfAccount},
+  {"Blockscout API internal", "from.hash transactionhash value success",
+   "from=from.hash to=to.hash created=createdcontract.hash index=index type=type", 18, kInternal, kOfAccount},
+  {"Blockscout API", "from.hash hash value",
+   "from=from.hash to=to.hash created=createdcontract.hash position=position", 18, kTransaction, kOnePerHash | kOfAccount},
+
+  // Indexing services.
+  {"Alchemy transfers", "blocknum category rawcontract",
+   "token=rawcontract.address symbol=asset type=category timestamp=metadata.blocktimestamp",
+   0, kTransaction, kOfAccount, {1000}},
+  {"Moralis tokens", "address fromaddress tokendecimals",
+   "token=address symbol=tokensymbol decimals=tokendecimals index=logindex", 18, kTokens, kOfAccount},
 
   // Research crawls.
   {"XBlock account", "txhash blockheight timestamp from to value", "created=contractaddress",
@@ -155,7 +180,7 @@ constexpr Format kFormats[] = {
    "token=contractaddress index=evtindex nft-id=tokenid", 18, kTokens, kLoose},
   {"Dune traces", "from blocktime traceaddress",
    "created=address trace=traceaddress type=type call-type=calltype error=error status=txsuccess", 18, kInternal, kTraces},
-  {"Dune transactions", "from blocktime hash value", "position=index",
+  {"Dune transactions", "from blocktime hash value", "position=index created=contractaddress",
    18, kTransaction, kOnePerHash | kLoose | kHidesFailures},
 
   // ethereum-etl, whose names BigQuery and AWS share.
@@ -165,7 +190,7 @@ constexpr Format kFormats[] = {
    "token=tokenaddress index=logindex decimals=decimals|tokendecimals symbol=symbol|tokensymbol nft-id=tokenid",
    18, kTokens, kLoose | kMixesNfts},
   {"ethereum-etl transactions", "fromaddress value blocktimestamp|blocknumber|nonce|gasprice",
-   "created=receiptcontractaddress", 18, kTransaction, kOnePerHash | kLoose | kHidesFailures},
+   "created=receiptcontractaddress|contractaddress", 18, kTransaction, kOnePerHash | kLoose | kHidesFailures},
   {"ethereum-etl tokens", "address decimals|totalsupply symbol", "token=address decimals=decimals symbol=symbol",
    18, {}, 0, {}, kEvm, Role::kToken},
   {"ethereum-etl contracts", "address iserc721", "token=address is-nft=iserc721", 18, {}, 0, {}, kEvm, Role::kToken},

@@ -97,6 +97,7 @@ void Habits::observe_time(std::string_view cell, std::string_view block) {
   if (const auto number = any_number(cell)) {
     const double days = number->to_double();
     ++times_;
+    if (cell.size() <= 11 && absl::StrContains(cell, "E+")) rounded_time_ = cell;
     serial_times_ += days >= kFirstSerial && days < kLastSerial;
     fractional_serials_ |= !number->is_integer();
     return;
@@ -139,6 +140,20 @@ std::optional<std::string> Habits::settle_unit(bool evm_addresses) {
   }
   return "its amounts are very large whole numbers, which may be wei or whole coins; say which "
          "with --unit wei or --unit coin";
+}
+
+std::string Habits::doubt() const {
+  if (!rounded_time_.empty()) {
+    return fmt::format("a spreadsheet has rounded its times, as in {}; use the original export",
+                       rounded_time_);
+  }
+  const Format& format = *layout_.format;
+  if (format.has(kLoose) && format.decimals > 0 && !unit_is_stated_ && !layout_.has(kToken) &&
+      small_integers_ > 0 && huge_integers_ == 0) {
+    return "its amounts were read as wei, as its column names suggest, but all are tiny; if they "
+           "are whole coins, give --unit coin";
+  }
+  return "";
 }
 
 char Habits::mark_for(std::string_view number) const {

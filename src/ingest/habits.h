@@ -30,6 +30,13 @@ class Habits {
   // Call after observing. Returns what is wrong with the unit, if anything.
   std::optional<std::string> settle_unit(bool evm_addresses);
 
+  // What the user should check, if anything.
+  std::string doubt() const;
+
+  // Whether a stored number needs no unit or pattern applied.
+  bool takes_as_is() const {
+    return decimals_ == 0 && settings_.date_format.empty() && settings_.decimal_mark.empty();
+  }
   // Of the native coin's amounts as written.
   int decimals() const { return decimals_; }
   // Whether tokens' amounts have their decimals still to be applied.
@@ -64,6 +71,7 @@ class Habits {
   size_t times_ = 0;
   size_t serial_times_ = 0;
   bool fractional_serials_ = false;
+  std::string rounded_time_;
 };
 
 }  // namespace chainsift

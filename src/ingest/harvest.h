@@ -61,6 +61,7 @@ struct Source {
   std::set<std::string> chains;
   std::set<std::string> coins;  // These leave the chain open: several use ETH.
   std::optional<std::vector<std::string>> in_every_row;
+  std::string doubt;  // A reading that is likely, but that the user should check.
   std::string owner;  // The account that a row marks as having received or sent.
 
   // Keeps the candidates for subject that are among these canonical addresses.
@@ -121,6 +122,9 @@ struct Harvest {
   bool has_indexes = false;
   bool has_stand_in_hashes = false;
 
+  void start_run(Source& source) {
+    if (runs.empty() || runs.back().second != &source) runs.emplace_back(draft.size(), &source);
+  }
   void drop(size_t row, Skip reason) {
     draft.drop(row);
     ++skipped[reason];

@@ -135,8 +135,11 @@ std::optional<Layout> fit(const Pattern& pattern, const Header& header, const Co
   if (format.role == Role::kTransfer) {
     if (!has_ends && (plain || !header.sparse)) return std::nullopt;
     // A user's table that names its assets is not an export of the coin alone.
-    const bool names_assets = present({"asset", "token", "symbol", "currency", "tokenaddress"});
-    if (format.has(kLoose) && !plain && !layout.has(kToken) && names_assets) return std::nullopt;
+    const bool names_assets =
+        layout.has(kToken) ||
+        present({"asset", "token", "symbol", "currency", "tokenaddress", "tokensymbol", "tokenname",
+                 "tokendecimal", "tokendecimals", "tokencontract", "logindex"});
+    if (format.has(kLoose) && pattern.keys[kToken].empty() && names_assets) return std::nullopt;
   } else if (has_ends && layout.has(kValue)) {
     return std::nullopt;
   }

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "ingest/labels/label_file.h"
 #include "ingest/runs.h"
+#include "ledger/address.h"
 
 namespace chainsift {
 namespace {
@@ -41,6 +42,24 @@ Label merge(std::span<Claim> claims, LabelReport& report) {
   return std::move(label);
 }
 
+// A mistyped address matches nothing, which would pass for a clean result.
+void note_malformed(LabelFile& file) {
+  std::vector<std::string_view> malformed;
+  size_t sound = 0;
+  for (const LabelEntry& entry : file.entries()) {
+    const std::string& address = entry.label.address;
+    if (is_evm_address(address)) {
+      ++sound;
+    } else if (address.starts_with("0x")) {
+      malformed.push_back(address);
+    }
+  }
+  if (malformed.empty() || malformed.size() > sound) return;
+  note(fmt::format("{}: the address is cut short or mistyped in {}, such as {}.",
+                   printable(file.name()), counted(malformed.size(), "label"),
+                   quoted_cell(malformed[0])));
+}
+
 }  // namespace
 
 Labels read_labels(const std::vector<std::string>& paths, const std::string& group_column,
@@ -56,9 +75,10 @@ Labels read_labels(const std::vector<std::string>& paths, const std::string& gro
     const size_t undecided = std::erase_if(file.entries(), std::not_fn(&LabelEntry::decided));
     found.undecided += undecided;
     if (undecided > 0) {
-      note(fmt::format("{}: left out {} with no address, or saying neither abnormal nor normal",
+      note(fmt::format("{}: left out {} with no address, or saying neither abnormal nor normal.",
                        printable(file.name()), counted(undecided, "label")));
     }
+    note_malformed(file);
     for (LabelEntry& entry : file.entries()) claims.push_back({std::move(entry), i});
   }
   if (!has_groups) fail("no label file has a column named {}", quoted_cell(group_column));

@@ -18,7 +18,6 @@ constexpr std::string_view kTransferTopic =
     "0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef";
 // Some explorers repeat the coin's transfers under this token.
 constexpr std::string_view kEchoToken = "0xfffffffffffffffffffffffffffffffffffffffe";
-constexpr size_t kMaxNameBytes = 1024;
 constexpr size_t kHeldRows = 128;
 
 bool is_zero_hex(std::string_view cell) {
@@ -43,9 +42,7 @@ class RowReader {
         plain_(&format_ == &plain_table()) {}
 
   void read() {
-    if (harvest_.runs.empty() || harvest_.runs.back().second != &table_.source) {
-      harvest_.runs.emplace_back(harvest_.draft.size(), &table_.source);
-    }
+    harvest_.start_run(table_.source);
     try {
       for (row_ = 0; row_ < rows_.size(); ++row_) {
         if (repeats_header()) {
@@ -135,7 +132,7 @@ class RowReader {
   }
 
   std::string_view name(Field field) {
-    const std::string_view text = value(field);
+    const std::string_view text = without_text_mark(value(field));
     if (text.size() > kMaxNameBytes) {
       throw BadCell{field, fmt::format("is longer than the limit of {} bytes", kMaxNameBytes)};
     }
@@ -201,6 +198,12 @@ class RowReader {
     std::string_view to = name(kTo);
     if (to.size() == 66 && is_zero_hex(to) && format_.has(kHidesFailures)) return kFailed;
     if (to.empty() || to == "Contract Creation") to = name(kCreated);
+    if (format_.has(kLoose) && !value(kCreated).empty() &&
+        !absl::EqualsIgnoreCase(to, name(kCreated))) {
+      throw BadCell{kCreated,
+                    "is not the row's receiver; if it is a token, say so with --columns "
+                    "token=NAME, or leave the column unread with --columns created="};
+    }
     if (from == "GENESIS" || (type == RowType::kMinted && (from.empty() || !plain_))) from = kMint;
     if (from.empty()) return kNoSender;
     // A plain table's line of totals has words where the numbers belong.
@@ -223,8 +226,7 @@ class RowReader {
     if (to.empty() && transfer.hash == TransactionHash{}) return kNoReceiver;
     const std::string_view token = name(kToken);
     if (token == kEchoToken) return kRepeat;
-    const bool is_nft = type == RowType::kNft || !value(kNftId).empty();
-    read_amount(transfer, token, is_nft);
+    read_amount(transfer, type == RowType::kNative ? "native" : token, type);
 
     const size_t row = harvest_.draft.size() + held_.size();
     if (to.empty()) harvest_.creations.push_back(row);
@@ -261,7 +263,11 @@ class RowReader {
   // say.
   bool has_trace_paths() const { return layout_.has(kTracePath) || layout_.sparse; }
 
-  void read_amount(Transfer& transfer, std::string_view token, bool is_nft) {
+  void read_amount(Transfer& transfer, std::string_view token, RowType type) {
+    // Some exporters give every fungible token the id 0.
+    const bool fungible = type == RowType::kToken || (value(kNftId) == "0" && token_decimals() > 0);
+    const bool is_nft = type == RowType::kNft || (!value(kNftId).empty() && !fungible);
+    bool is_token = format_.kind == TransferKind::kToken || type == RowType::kToken || is_nft;
     const Habits& habits = table_.habits;
     std::string_view symbol = this->symbol();
     const bool in_token_column = !token.empty() && layout_.has(kTokenValue);
@@ -280,22 +286,27 @@ class RowReader {
       const bool names_asset =
           decimals == 0 && (!unit_decimals(unit) || find_chain(unit) != nullptr);
       if (names_asset && plain_ && symbol.empty()) symbol = unit;
-      if (names_asset && !plain_ && format_.kind != TransferKind::kToken) seen_.coins.emplace(unit);
+      if (format_.has(kPage) && !layout_.has(kSymbol) && find_chain(unit) != nullptr)
+        is_token = false;
+      if (names_asset && !plain_ && !is_token) seen_.coins.emplace(unit);
     }
-    if (token.empty() && (plain_ || format_.kind == TransferKind::kToken)) {
+    if (token.empty() && (plain_ || is_token)) {
       token = symbol.empty() ? table_.token : symbol;
-      // In an export of tokens, one that is named like the coin is not the coin.
-      if (!plain_ && !symbol.empty()) token = made_.emplace_back(absl::StrCat("token ", symbol));
+      if (token.empty() && is_token) token = is_nft ? "unnamed NFT" : "unnamed token";
+      // A token that is named like the coin is not the coin.
+      if (is_token && !symbol.empty()) token = made_.emplace_back(absl::StrCat("token ", symbol));
     }
     const bool native = token.empty() || means_native(token);
     if (in_token_column) decimals = 0;
     if (!decimals && habits.tokens_in_base_units()) decimals = token_decimals();
     if (!decimals && (native || !habits.tokens_in_base_units())) decimals = habits.decimals();
     if (transfer.amount && decimals > 0) {
-      if (!transfer.amount->is_integer() && unit.empty() && decimals != 9 && !plain_) {
+      if (!transfer.amount->is_integer() && unit.empty() && decimals != 9) {
         throw BadCell{field,
-                      "has a fraction, but this format counts in base units; rename the "
-                      "columns to from,to,value if the amounts are whole coins"};
+                      plain_ ? "has a fraction, but is read in base units; check --unit, and read "
+                               "apart the files whose units differ"
+                             : "has a fraction, but this format counts in base units; rename the "
+                               "columns to from,to,value if the amounts are whole coins"};
       }
       transfer.amount = transfer.amount->scaled(-*decimals);
     }
@@ -363,6 +374,7 @@ class RowReader {
   }
 
   void watch_for_subject(std::string_view from, std::string_view to, RowType type) {
+    if (seen_.in_every_row && seen_.in_every_row->empty()) return;
     from = canonical_address(from, scratch_[0]);
     to = canonical_address(to, scratch_[1]);
     if (!seen_.in_every_row) {

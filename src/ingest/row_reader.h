@@ -5,6 +5,8 @@
 
 namespace chainsift {
 
+constexpr size_t kMaxNameBytes = 1024;
+
 // The cells of a batch by what they mean.
 class Rows {
  public:

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "ingest/cells.h"
 #include "ingest/read_ledger.h"
 #include "ingest/reconcile.h"
 
@@ -29,6 +30,10 @@ std::vector<std::string> candidates(const Source& source) {
   std::vector<std::string> accounts = source.in_every_row.value_or(std::vector<std::string>());
   accounts.erase(std::ranges::unique(accounts).begin(), accounts.end());
   const std::string file = std::filesystem::path(source.file).filename();
+  // An empty export shows that its account has nothing of that kind.
+  if (source.rows == 0 && source.format->has(kOfAccount) && !evm_address_in(file).empty()) {
+    return {evm_address_in(file)};
+  }
   for (const std::string& account : accounts) {
     if (account == source.owner) return {account};
   }
@@ -151,6 +156,16 @@ void record_subjects(std::span<const Source* const> sources, Ledger& ledger,
     }
   }
   if (subjects.empty()) return;
+  const auto bulk = std::ranges::find_if(sources, [](const Source* source) {
+    return source->format->role == Role::kTransfer && source->rows > 0 &&
+           candidates(*source).empty();
+  });
+  if (bulk != sources.end()) {
+    notes.push_back(fmt::format(
+        "{} is not one account's export, but others are, so its accounts count as having partial "
+        "histories; read it apart if they are whole",
+        printable((*bulk)->file)));
+  }
   find_overspenders(ledger, subjects);
   note_gaps(ledger, subjects, notes);
   ledger.set_subjects(std::move(subjects));

@@ -6,8 +6,7 @@
 
 #include "base/text.h"
 #include "ingest/cells.h"
-#include "ingest/row_reader.h"
-#include "ledger/address.h"
+#include "ingest/typed_rows.h"
 
 namespace chainsift {
 namespace {
@@ -44,8 +43,8 @@ class Survey : public TableSink {
 // the tokens of different files apart.
 std::string token_of_file(const std::string& file) {
   const std::string name = std::filesystem::path(file).filename();
-  const std::string contract = name.substr(std::min(name.find("0x"), name.size()), 42);
-  return is_evm_address(contract) ? contract : "token of " + name.substr(0, name.find('.'));
+  const std::string contract = evm_address_in(name);
+  return contract.empty() ? "token of " + name.substr(0, name.find('.')) : contract;
 }
 
 class TransferSink : public TableSink {
@@ -75,6 +74,7 @@ class TransferSink : public TableSink {
         (format.kind == TransferKind::kToken || (names_none && layout_.has(kNftId)))) {
       token_ = token_of_file(source.file);
     }
+    takes_types = is_bare_table(table());
   }
 
   void preview(const Batch& batch) override {
@@ -97,13 +97,18 @@ class TransferSink : public TableSink {
     if (const auto problem = habits_.settle_unit(evm && !layout_.has(kNftId))) {
       fail("{}, column {}: {}", source_.file, quoted_cell(layout_.names[kValue]), *problem);
     }
+    const std::scoped_lock lock(source_.mutex);
+    if (source_.doubt.empty()) source_.doubt = habits_.doubt();
   }
 
-  void take(const Batch& batch) override {
-    read_rows({layout_, habits_, source_, context_.chain, token_}, batch, context_.harvest());
+  void take(const Batch& batch) override { read_rows(table(), batch, context_.harvest()); }
+  bool take_typed(const TypedBatch& batch) override {
+    return read_typed_rows(table(), batch, context_.harvest());
   }
 
  private:
+  TableContext table() const { return {layout_, habits_, source_, context_.chain, token_}; }
+
   const Layout layout_;
   Habits habits_;
   Source& source_;
@@ -160,7 +165,10 @@ void read_transfer_file(TransferFile& file, const ReadContext& context) {
     Source& source = source_for(*layout, input.name(), file);
     return std::make_unique<TransferSink>(std::move(*layout), header, source, file, context);
   });
-  for (Source& source : file.sources) source.more_pages = file.remarks.more_pages;
+  for (Source& source : file.sources) {
+    source.more_pages = file.remarks.more_pages;
+    if (!source.doubt.empty()) file.notes.push_back(printable(source.file) + ": " + source.doubt);
+  }
 }
 
 }  // namespace chainsift

@@ -233,7 +233,7 @@ class CsvReader {
     }
     if (width >= columns) return;
     group.visit(0, [&](size_t row, std::string_view cell) {
-      if (width == 1 && (cell.starts_with('#') || cell.starts_with("```"))) filled[row] = 0;
+      if (width == 1 && cell.starts_with('#')) filled[row] = 0;
       if (filled[row] == 0 || sink_->fewest_cells == 0) return;
       const bool footer = width == 1 && cell.find(' ') != kNowhere;
       if (row == open_ended && !footer) refuse(row, "the file is cut off, so export it again");

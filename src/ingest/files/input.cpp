@@ -167,6 +167,15 @@ void Input::decode() {
   mac_line_ends_ = peeked_.find('\n') == std::string::npos;
   mac_line_ends_ = mac_line_ends_ && peeked_.find('\r') < peeked_.size() - 1;
   if (mac_line_ends_) std::ranges::replace(peeked_, '\r', '\n');
+  if (peeked_.starts_with("```")) blank_code_fence();
+}
+
+// Text that was pasted from a chat or a README. The rows keep their numbers.
+void Input::blank_code_fence() {
+  fill(kMaxRowBytes);
+  std::fill(peeked_.begin(), std::ranges::find(peeked_, '\n'), ' ');
+  const std::string_view text = absl::StripTrailingAsciiWhitespace(peeked_);
+  if (ended_ && text.ends_with("\n```")) truncate(text.size() - 3);
 }
 
 bool Input::is_json() {
@@ -184,6 +193,8 @@ std::string_view Input::peek(size_t size) {
 
 std::string Input::read_all(size_t limit, std::string_view advice) {
   const bool known_large = plain_file_ && size_ + peeked_.size() > limit;
+  // With room for the padding that the JSON parser needs.
+  if (plain_file_ && !known_large) peeked_.reserve(size_ + peeked_.size() + kHeadBytes);
   if (known_large || peek(limit + 1).size() > limit) {
     fail("{} is over {} MB, the most that is read in one piece; {}", name_, limit >> 20, advice);
   }

@@ -70,6 +70,7 @@ class Input {
   void fill(size_t size);
   void decompress();
   void decode();
+  void blank_code_fence();
 
   std::string name_;
   Descriptor descriptor_;

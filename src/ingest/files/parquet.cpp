@@ -1,5 +1,4 @@
 #include <absl/strings/ascii.h>
-#include <absl/strings/escaping.h>
 #include <absl/strings/str_join.h>
 #include <arrow/array.h>
 #include <arrow/io/interfaces.h>
@@ -21,6 +20,8 @@ namespace chainsift {
 namespace {
 
 constexpr int64_t kBatchRows = 16384;
+// Arrow gives each batch a copy of the whole dictionary, so those batches are large.
+constexpr int64_t kCodedBatchRows = int64_t{1} << 20;
 using Cells = std::vector<std::string_view>;
 
 // Turns Arrow's columns into text, so that one reader of amounts and times serves every file.
@@ -57,10 +58,8 @@ class Texts {
         return numbers<float>(array);
       case arrow::Type::DOUBLE:
         return numbers<double>(array);
-      case arrow::Type::TIMESTAMP: {
-        constexpr int64_t kPerSecond[] = {1, 1'000, 1'000'000, 1'000'000'000};
-        return numbers(array, kPerSecond[as<arrow::TimestampType>(*array.type()).unit()]);
-      }
+      case arrow::Type::TIMESTAMP:
+        return numbers(array, per_second(array));
       case arrow::Type::BOOL:
         return each(array,
                     [&](int64_t i) { return as<arrow::BooleanArray>(array).Value(i) ? "1" : "0"; });
@@ -70,8 +69,8 @@ class Texts {
         });
       case arrow::Type::DICTIONARY: {
         const auto& coded = as<arrow::DictionaryArray>(array);
-        const Cells words = of(*coded.dictionary());
-        return each(array, [&](int64_t i) { return words.at(coded.GetValueIndex(i)); });
+        const Cells& words = words_of(coded);
+        return each(array, [&](int64_t i) { return words[coded.GetValueIndex(i)]; });
       }
       case arrow::Type::LIST:
         return lists<arrow::ListArray>(array);
@@ -83,12 +82,51 @@ class Texts {
     }
   }
 
+  TypedColumn typed(const arrow::Array& array) {
+    if (array.null_count() != 0) return {};
+    const auto size = static_cast<size_t>(array.length());
+    const arrow::ArrayData& data = *array.data();
+    switch (array.type_id()) {
+      case arrow::Type::DOUBLE:
+        return {.doubles = {data.GetValues<double>(1), size}};
+      case arrow::Type::INT64:
+        return {.integers = {data.GetValues<int64_t>(1), size}};
+      case arrow::Type::TIMESTAMP:
+        return {.integers = {data.GetValues<int64_t>(1), size}, .divisor = per_second(array)};
+      case arrow::Type::DICTIONARY: {
+        const auto& coded = as<arrow::DictionaryArray>(array);
+        if (coded.indices()->type()->byte_width() != sizeof(uint32_t)) return {of(array)};
+        return {of(*coded.dictionary()), {data.GetValues<uint32_t>(1), size}};
+      }
+      default:
+        return {of(array)};
+    }
+  }
+
+  // Frees all but the dictionaries, which the next slice of the same batch shares.
+  void next_slice() { store_.clear(); }
+
   template <class T, class Base>
   static const T& as(const Base& base) {
     return static_cast<const T&>(base);
   }
 
  private:
+  static int64_t per_second(const arrow::Array& times) {
+    constexpr int64_t kPerSecond[] = {1, 1'000, 1'000'000, 1'000'000'000};
+    return kPerSecond[as<arrow::TimestampType>(*times.type()).unit()];
+  }
+
+  const Cells& words_of(const arrow::DictionaryArray& coded) {
+    const auto [at, added] = dictionaries_.try_emplace(coded.data()->dictionary.get());
+    if (added) {
+      Texts lasting(file_);
+      at->second.first = lasting.of(*coded.dictionary());
+      at->second.second = std::move(lasting.store_);
+    }
+    return at->second.first;
+  }
+
   std::string_view keep(std::string text) { return store_.emplace_back(std::move(text)); }
 
   template <class Text>
@@ -109,11 +147,24 @@ class Texts {
   // Addresses, hashes and 256-bit amounts come as raw bytes; some writers store text so too.
   template <class Array>
   Cells bytes(const arrow::Array& array) {
-    return each(array, [&](int64_t i) {
-      const std::string_view raw = as<Array>(array).GetView(i);
-      const bool text = std::ranges::all_of(raw, absl::ascii_isprint) && raw.size() != 20;
-      return text ? trimmed(raw) : keep("0x" + absl::BytesToHexString(raw));
-    });
+    Cells cells = each(array, [&](int64_t i) { return as<Array>(array).GetView(i); });
+    size_t size = 0;
+    for (const std::string_view raw : cells) size += 2 + 2 * raw.size();
+    char* end = store_.emplace_back(size, '\0').data();
+    for (std::string_view& cell : cells) {
+      if (cell.size() != 20 && std::ranges::all_of(cell, absl::ascii_isprint)) {
+        cell = trimmed(cell);
+        continue;
+      }
+      char* start = end;
+      end = std::copy_n("0x", 2, end);
+      for (const uint8_t byte : cell) {
+        *end++ = "0123456789abcdef"[byte >> 4];
+        *end++ = "0123456789abcdef"[byte & 15];
+      }
+      cell = std::string_view(start, end);
+    }
+    return cells;
   }
 
   template <class T>
@@ -142,6 +193,7 @@ class Texts {
 
   const std::string& file_;
   TextStore store_;
+  std::map<const arrow::ArrayData*, std::pair<Cells, TextStore>> dictionaries_;
 };
 
 // A column whose rows become nodes, for tables such as Bitcoin's that hold lists of records.
@@ -209,6 +261,7 @@ class ParquetReader {
       const size_t column = schema.group_node()->FieldIndex(*schema.GetColumnRoot(leaf));
       if (nested() || std::ranges::count(sink_->wanted, column) > 0) leaves_.push_back(leaf);
     }
+    choose_batches();
   }
 
   void read() {
@@ -221,7 +274,7 @@ class ParquetReader {
     for (size_t g = 0; g < groups.size() && !nested(); ++g) {
       if (!advance(groups[g], g)) continue;
       Texts texts(name_);
-      sink_->preview(to_batch(*groups[g].rows, first_rows[g], texts));
+      sink_->preview(to_batch(*groups[g].rows->Slice(0, kBatchRows), first_rows[g], texts));
       break;
     }
     parallel_for(groups.size(), 1, [&](size_t g, size_t) {
@@ -244,17 +297,36 @@ class ParquetReader {
 
   bool nested() const { return sink_ && !sink_->lists.empty(); }
 
+  void choose_batches() {
+    bool coded = false;
+    std::shared_ptr<arrow::Schema> schema;
+    checked(name_, open_file()->GetSchema(&schema));
+    for (const size_t column : sink_->wanted) {
+      coded |= schema->field(static_cast<int>(column))->type()->id() == arrow::Type::DICTIONARY;
+    }
+    for (const int leaf : leaves_) {
+      if (!sink_->takes_types || metadata_->num_row_groups() == 0) break;
+      // Writers give up on a dictionary that grows large, and then Arrow would have to build one.
+      constexpr int64_t kMostBytesEach = 24;
+      const auto chunk = metadata_->RowGroup(0)->ColumnChunk(leaf);
+      if (chunk->type() == parquet::Type::BYTE_ARRAY &&
+          chunk->total_uncompressed_size() / kMostBytesEach < chunk->num_values()) {
+        columns_.set_read_dictionary(leaf, true);
+        coded = true;
+      }
+    }
+    columns_.set_pre_buffer(false);
+    columns_.set_batch_size(nested() ? kBatchRows / 16 : coded ? kCodedBatchRows : kBatchRows);
+  }
+
   std::unique_ptr<parquet::arrow::FileReader> open_file() const {
     parquet::ReaderProperties bytes(arrow::system_memory_pool());
     bytes.enable_buffered_stream();
     bytes.set_page_checksum_verification(true);
-    parquet::ArrowReaderProperties columns;
-    columns.set_pre_buffer(false);
-    columns.set_batch_size(nested() ? kBatchRows / 16 : kBatchRows);
     parquet::arrow::FileReaderBuilder builder;
     checked(name_, builder.Open(file_, bytes, metadata_));
     return checked(name_,
-                   builder.memory_pool(arrow::system_memory_pool())->properties(columns)->Build());
+                   builder.memory_pool(arrow::system_memory_pool())->properties(columns_)->Build());
   }
 
   bool advance(Group& group, size_t number) const {
@@ -268,12 +340,16 @@ class ParquetReader {
     return group.rows != nullptr;
   }
 
+  const arrow::Array& column_of(const arrow::RecordBatch& rows, size_t column) const {
+    const auto array = rows.GetColumnByName(header_.names[column]);
+    if (!array) fail_damaged(name_, "two columns have the same name");
+    return *array;  // The batch keeps it.
+  }
+
   Batch to_batch(const arrow::RecordBatch& rows, uint64_t first_row, Texts& texts) const {
     Batch batch;
     for (const size_t column : sink_->wanted) {
-      const auto array = rows.GetColumnByName(header_.names[column]);
-      if (!array) fail_damaged(name_, "two columns have the same name");
-      batch.columns.push_back(texts.of(*array));
+      batch.columns.push_back(texts.of(column_of(rows, column)));
     }
     batch.row_numbers.resize(rows.num_rows());
     std::iota(batch.row_numbers.begin(), batch.row_numbers.end(), first_row);
@@ -283,7 +359,19 @@ class ParquetReader {
 
   void take(const arrow::RecordBatch& rows, uint64_t first_row) {
     Texts texts(name_);
-    if (!nested()) return sink_->take(to_batch(rows, first_row, texts));
+    if (sink_->takes_types) {
+      TypedBatch batch{.rows = static_cast<size_t>(rows.num_rows())};
+      for (const size_t column : sink_->wanted) {
+        batch.columns.push_back(texts.typed(column_of(rows, column)));
+      }
+      if (sink_->take_typed(batch)) return;
+    }
+    if (!nested()) {
+      for (int64_t row = 0; row < rows.num_rows(); row += kBatchRows, texts.next_slice()) {
+        sink_->take(to_batch(*rows.Slice(row, kBatchRows), first_row + row, texts));
+      }
+      return;
+    }
     const NestedColumn table("", checked(name_, rows.ToStructArray()), texts);
     records_.read(first_row, [&](DocumentSink& sink) {
       std::vector<Node> nodes;
@@ -302,6 +390,7 @@ class ParquetReader {
   Header header_;
   std::unique_ptr<TableSink> sink_;
   std::vector<int> leaves_;
+  parquet::ArrowReaderProperties columns_;
 };
 
 }  // namespace

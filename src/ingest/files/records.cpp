@@ -83,8 +83,12 @@ class Records::Walker : public DocumentSink {
     }
     const Node* meta = reply.find("meta");
     remarks_.more_pages |= meta != nullptr && meta->find("fingerprint") != nullptr;
+    const Node* next = reply.find("next_page_params");
+    remarks_.more_pages |= (next != nullptr && next->span > 1) || !reply.text_of("pageKey").empty();
     remarks_.more_pages |= result != nullptr && reply.text_of("status") == "2";
-    if (result == nullptr) result = reply.find("data");
+    for (const std::string_view other : {"data", "items", "transfers"}) {
+      if (result == nullptr) result = reply.find(other);
+    }
     if (result == nullptr || result->span > 1 || result->type == Node::kScalar) return false;
     remarks_.null_replies += result->type == Node::kNull;
     return known_ = true;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,20 @@ struct Batch {
   size_t size() const { return row_numbers.size(); }
 };
 
+// A column of Parquet with no nulls, as it is stored. It has words, doubles, integers or nothing.
+struct TypedColumn {
+  std::vector<std::string_view> words;
+  std::span<const uint32_t> codes;  // Each row's place in `words`; with none, each row has its own.
+  std::span<const double> doubles;
+  std::span<const int64_t> integers;
+  int64_t divisor = 1;  // Makes a timestamp's integers seconds.
+};
+
+struct TypedBatch {
+  std::vector<TypedColumn> columns;  // One for each wanted column.
+  size_t rows = 0;
+};
+
 // Takes the rows of one table.
 class TableSink {
  public:
@@ -40,11 +55,14 @@ class TableSink {
   virtual void preview(const Batch&) {}
   // Called from any thread.
   virtual void take(const Batch& batch) = 0;
+  // Offered first, if `takes_types`. Rows that it declines come as text.
+  virtual bool take_typed(const TypedBatch&) { return false; }
 
   std::vector<size_t> wanted;           // Positions in the header.
   std::vector<std::string_view> lists;  // Keys of the lists whose items are records too.
   size_t fewest_cells = 0;              // A CSV row with fewer is an error.
-  bool allows_extra_numbers = false;    // Or a number past the last column means a stray comma.
+  bool takes_types = false;
+  bool allows_extra_numbers = false;  // Or a number past the last column means a stray comma.
 };
 
 // Null for a header that it does not know. For JSON it is called under a lock, from any thread.

@@ -158,7 +158,7 @@ void LabelFile::read_plain_list() {
   for (std::string_view line : absl::StrSplit(text, '\n')) {
     ++number;
     line = trimmed(line.substr(0, std::min(line.find('#'), line.find("//"))));
-    if (line.empty() || line.starts_with("```")) continue;
+    if (line.empty()) continue;
     const auto refuse = [&](std::string_view problem) {
       fail("{}, row {}: {} {}; give one address a line, or a table with the header address,label",
            name(), number, quoted_cell(line), problem);
@@ -169,6 +169,7 @@ void LabelFile::read_plain_list() {
     std::erase_if(cells, [](std::string_view cell) { return cell == "-" || cell == "*"; });
     for (std::string_view& cell : cells) cell = unquoted(cell);
     if (cells.empty()) continue;
+    if (cells.size() == 1 && entries_.empty() && line.ends_with(':')) continue;
     if (cells.size() == 1 || std::ranges::all_of(cells, looks_like_address)) {
       for (const std::string_view address : cells) add_listed(address);
       continue;

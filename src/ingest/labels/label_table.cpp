@@ -106,8 +106,7 @@ class LabelFile::TableReader : public TableSink {
         return column == kAbsent ? "" : batch.columns[column][row];
       };
       const std::string_view address = cell(address_);
-      if (address == names_[address_] || address.starts_with('#') || address.starts_with("```"))
-        continue;
+      if (address == names_[address_] || address.starts_with('#')) continue;
       if (counterparty_ != kAbsent) {
         add_trade(address, cell(counterparty_), cell(label_));
       } else if (label_ != kAbsent) {
