@@ -67,7 +67,9 @@ def lines(path: Path, rows: int, head: str, row: str, tail: str = "", between: s
     )
     parts = row.replace(">", "<").split("<")
     cells = [col(part).cast(pl.String) if i % 2 else pl.lit(part) for i, part in enumerate(parts)]
-    path.write_text(head + table.select(pl.concat_str(cells).str.join(between)).item() + tail + "\n")
+    path.write_text(
+        head + table.select(pl.concat_str(cells).str.join(between)).item() + tail + "\n"
+    )
 
 
 def text(rows: int, head: str, row: str, tail: str = "") -> Callable[[Path], None]:

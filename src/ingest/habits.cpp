@@ -2,6 +2,7 @@
 
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/str_replace.h>
 
 #include <algorithm>
 #include <cmath>
@@ -63,6 +64,10 @@ void Habits::check(const ReadSettings& settings) {
 
 Habits::Habits(const Layout& layout, char delimiter, const ReadSettings& settings)
     : layout_(layout), settings_(settings), delimiter_(delimiter) {
+  if (is_pattern(settings.date_format)) {
+    // Abseil's %Y takes every digit that follows, as in 20210418.
+    pattern_ = absl::StrReplaceAll(settings.date_format, {{"%Y", "%E4Y"}});
+  }
   const Format& format = *layout.format;
   std::optional<int> stated;
   if (format.has(kLoose)) {
@@ -93,7 +98,7 @@ void Habits::observe_amount(std::string_view cell) {
 }
 
 void Habits::observe_time(std::string_view cell, std::string_view block) {
-  if (is_null(cell) || is_pattern(settings_.date_format)) return;
+  if (is_null(cell) || !pattern_.empty()) return;
   if (const auto number = any_number(cell)) {
     const double days = number->to_double();
     ++times_;
@@ -201,8 +206,8 @@ bool Habits::serial_dates() const {
 
 Time Habits::time(std::string_view cell) const {
   const auto refuse = [](const char* problem) { return BadCell{kTimestamp, problem}; };
-  if (is_pattern(settings_.date_format)) {
-    if (const auto time = parse_time_as(cell, settings_.date_format)) return *time;
+  if (!pattern_.empty()) {
+    if (const auto time = parse_time_as(cell, pattern_)) return *time;
     // Other files of the same run may need no pattern.
     if (const auto time = parse_time(cell)) return *time;
     throw refuse("does not fit the pattern of --date-format");

@@ -54,6 +54,7 @@ class Habits {
   const Layout& layout_;
   const ReadSettings& settings_;
   char delimiter_;
+  std::string pattern_;  // Of --date-format, if it is one.
   int decimals_ = 0;
   bool base_units_ = false;
   bool unit_is_stated_ = false;

@@ -294,7 +294,9 @@ class RowReader {
       token = symbol.empty() ? table_.token : symbol;
       if (token.empty() && is_token) token = is_nft ? "unnamed NFT" : "unnamed token";
       // A token that is named like the coin is not the coin.
-      if (is_token && !symbol.empty()) token = made_.emplace_back(absl::StrCat("token ", symbol));
+      const bool is_contract = plain_ && symbol.size() >= 20;
+      if (is_token && !symbol.empty() && !is_contract)
+        token = made_.emplace_back(absl::StrCat("token ", symbol));
     }
     const bool native = token.empty() || means_native(token);
     if (in_token_column) decimals = 0;

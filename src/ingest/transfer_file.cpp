@@ -70,8 +70,7 @@ class TransferSink : public TableSink {
     const bool names_none =
         &format == &plain_table() && !layout_.has(kToken) && !layout_.has(kSymbol);
     if (format.kind == TransferKind::kToken || names_none) token_ = context.settings.token;
-    if (token_.empty() &&
-        (format.kind == TransferKind::kToken || (names_none && layout_.has(kNftId)))) {
+    if (token_.empty() && format.kind == TransferKind::kToken) {
       token_ = token_of_file(source.file);
     }
     takes_types = is_bare_table(table());
