@@ -42,7 +42,7 @@ function(add_layer name)
   target_link_libraries(chainsift_${name} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
 endfunction()
 
-add_layer(base LIBRARIES TBB::tbb hwy::hwy hwy::hwy_contrib absl::strings)
+add_layer(base LIBRARIES TBB::tbb hwy::hwy hwy::hwy_contrib absl::crc32c absl::strings)
 add_layer(output USES base
   LIBRARIES Arrow::arrow_shared Parquet::parquet_shared nlohmann_json::nlohmann_json absl::strings)
 add_layer(ledger USES base LIBRARIES absl::flat_hash_map absl::strings absl::time hwy::hwy crypto)
@@ -54,7 +54,7 @@ add_layer(learn USES nn
   LIBRARIES ${LIGHTGBM_LIBRARY} ${XGBOOST_LIBRARY} ${SVM_LIBRARY} Eigen3::Eigen hwy::hwy
             simdjson::simdjson absl::strings)
 add_layer(features USES ledger learn LIBRARIES absl::flat_hash_map absl::strings)
-add_layer(detect USES features output LIBRARIES absl::crc32c absl::strings)
+add_layer(detect USES features output LIBRARIES absl::strings)
 add_layer(evaluate USES detect LIBRARIES nlohmann_json::nlohmann_json absl::strings)
 add_layer(simulate USES ledger output)
 add_layer(cli USES ingest evaluate simulate

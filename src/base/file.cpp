@@ -37,11 +37,16 @@ OutputFile::~OutputFile() {
 }
 
 void OutputFile::write(std::string_view bytes) {
+  [[maybe_unused]] const bool large = bytes.size() >= (1 << 20) && !temporary_.empty();
   while (!bytes.empty()) {
     const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
     if (written < 0 && errno != EINTR) fail_with_errno();
     if (written > 0) bytes.remove_prefix(written);
   }
+#ifdef __linux__
+  // The disk starts now, so that commit() has less to wait for.
+  if (large) ::sync_file_range(descriptor_, 0, 0, SYNC_FILE_RANGE_WRITE);
+#endif
 }
 
 void OutputFile::commit() {

@@ -17,6 +17,8 @@ class OutputFile {
   // Not buffered: pass large pieces.
   void write(std::string_view bytes);
   void commit();
+  // Where the bytes lie until then.
+  const std::string& written_path() const { return temporary_; }
 
  private:
   [[noreturn]] void fail_with_errno() const;

@@ -39,6 +39,7 @@ std::unique_ptr<Command> score_command();
 std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> reproduce_command();
 std::unique_ptr<Command> features_command();
+std::unique_ptr<Command> import_command();
 std::unique_ptr<Command> simulate_command();
 
 }  // namespace chainsift

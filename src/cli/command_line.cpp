@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 #include "base/error.h"
@@ -17,8 +18,9 @@ namespace {
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {demo_command, inspect_command, train_command, score_command,
-                          evaluate_command, reproduce_command, features_command, simulate_command}) {
+  for (const auto make :
+       {demo_command, inspect_command, train_command, score_command, evaluate_command,
+        reproduce_command, features_command, import_command, simulate_command}) {
     commands.push_back(make());
   }
   return commands;
@@ -121,6 +123,7 @@ int parse_and_run(int argc, const char* const* argv) {
 }  // namespace
 
 int run_command_line(int argc, const char* const* argv) {
+  std::signal(SIGXFSZ, SIG_IGN);  // A limit on files' sizes is then an error like a full disk.
   try {
     return parse_and_run(argc, argv);
   } catch (const UsageError& error) {

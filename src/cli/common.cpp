@@ -13,17 +13,21 @@ namespace chainsift {
 namespace fs = std::filesystem;
 
 Options Input::positionals() {
-  return {{"INPUT", &paths, "Files or folders of transfers; - is standard input"}};
+  return {{"INPUT", &paths, "Files, folders or stores of transfers; - is standard input"}};
+}
+
+void note_report(const ReadReport& report) {
+  for (const auto& [reason, rows] : report.skipped) {
+    note(fmt::format("Left out {}: {}.", counted(rows, "row"), reason));
+  }
+  for (const std::string& text : report.notes) note(text);
 }
 
 Ledger Input::read() const {
   auto [ledger, report] = read_ledger(paths, settings);
   note(fmt::format("Read {} among {}.", counted(ledger.transfer_count(), "transfer"),
                    counted(ledger.account_count(), "account")));
-  for (const auto& [reason, rows] : report.skipped) {
-    note(fmt::format("Left out {}: {}.", counted(rows, "row"), reason));
-  }
-  for (const std::string& text : report.notes) note(text);
+  note_report(report);
   if (ledger.transfer_count() == 0) fail("the input holds no transfers");
   return std::move(ledger);
 }

@@ -20,6 +20,8 @@ struct Input {
   Ledger read() const;
 };
 
+void note_report(const ReadReport& report);
+
 // Options that several commands have.
 Option labels_option(std::vector<std::string>& paths, std::string help);
 Option method_option(std::string& method);

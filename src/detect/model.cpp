@@ -1,19 +1,13 @@
 #include "detect/model.h"
 
-#include <absl/crc/crc32c.h>
-
 #include "base/error.h"
 #include "base/file.h"
+#include "base/sealed.h"
 
 namespace chainsift {
 namespace {
 
-// A file is the magic, the format's version, a CRC-32C of the body, and the body.
-constexpr std::string_view kMagic = "chainsift model\n";
-constexpr uint32_t kFormatVersion = 1;
-constexpr size_t kHeaderSize = kMagic.size() + 2 * sizeof(uint32_t);
-
-uint32_t checksum(std::string_view body) { return uint32_t{absl::ComputeCrc32c(body)}; }
+constexpr Seal kSeal{"model", 1, "train"};
 
 Model parse_body(std::string_view body) {
   Reader reader(body);
@@ -42,10 +36,7 @@ std::string model_bytes(const Model& model) {
   model.basis.save(body);
   model.pipeline.save(body);
   model.calibration.save(body);
-  Writer header;
-  header.value(kFormatVersion);
-  header.value(checksum(body.bytes()));
-  return std::string(kMagic) + header.bytes() + body.bytes();
+  return kSeal.close(body.bytes());
 }
 
 void save_model(const Model& model, const std::string& path) {
@@ -53,20 +44,9 @@ void save_model(const Model& model, const std::string& path) {
 }
 
 Model parse_model(std::string_view bytes, const std::string& name) {
-  if (bytes.size() < kHeaderSize || !bytes.starts_with(kMagic)) {
-    fail("{} is not a chainsift model, or is damaged. `chainsift train` writes one", name);
-  }
-  Reader header(bytes.substr(kMagic.size()));
-  if (const auto version = header.value<uint32_t>(); version > kFormatVersion) {
-    fail(
-        "{} is a model of format {}, newer than the {} that this chainsift reads. Upgrade "
-        "chainsift",
-        name, version, kFormatVersion);
-  } else if (version == 0 || header.value<uint32_t>() != checksum(bytes.substr(kHeaderSize))) {
-    fail("{} is damaged: its checksum does not match. Copy it again, or train again", name);
-  }
+  const std::string_view body = kSeal.open(bytes, name);
   try {
-    return parse_body(bytes.substr(kHeaderSize));
+    return parse_body(body);
   } catch (const Error& error) {
     fail("cannot use the model {}: {}", name, error.what());
   }

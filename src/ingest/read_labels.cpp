@@ -4,9 +4,9 @@
 #include <set>
 
 #include "base/progress.h"
+#include "base/runs.h"
 #include "base/text.h"
 #include "ingest/labels/label_file.h"
-#include "ingest/runs.h"
 #include "ledger/address.h"
 
 namespace chainsift {

@@ -12,6 +12,8 @@
 #include "ingest/habits.h"
 #include "ingest/reconcile.h"
 #include "ingest/transfer_file.h"
+#include "ledger/extend.h"
+#include "ledger/store.h"
 
 namespace chainsift {
 namespace {
@@ -153,31 +155,7 @@ void note_ledger(const Ledger& ledger, Sources sources, uint64_t without_amount,
   }
 }
 
-}  // namespace
-
-Options ReadSettings::options() {
-  return {
-      {"columns", &columns,
-       "Which column holds what, as in from=Payer,to=Payee,value=Sum,timestamp=When"},
-      {"unit", &unit,
-       "What a table's amounts count: coin, wei, gwei, satoshi, sun, or a number of decimals"},
-      {"date-format", &date_format,
-       "How dates are written: dmy, mdy, unix, excel, or a pattern such as '%d/%m/%Y %H:%M'"},
-      {.name = "decimal-mark",
-       .field = &decimal_mark,
-       .help = "The decimal mark, where a number such as 1,234 leaves it in doubt",
-       .choices = {"point", "comma"}},
-      {"chain", &chain,
-       "The chain, by name or number, where the files do not say; rows that name another are left "
-       "out"},
-      {"token", &token, "The contract of the token in a file that does not name it"},
-      {"keep-repeats", &keep_repeats,
-       "Keep equal rows of different files that have no transaction hash"},
-  };
-}
-
-LoadedLedger read_ledger(const std::vector<std::string>& inputs, const ReadSettings& settings) {
-  Habits::check(settings);
+LoadedLedger ledger_of_files(const std::vector<std::string>& inputs, const ReadSettings& settings) {
   const ColumnChoices choices(settings.columns);
   tbb::enumerable_thread_specific<Harvest> by_thread;
   const ReadContext context{settings, choices,
@@ -215,6 +193,56 @@ LoadedLedger read_ledger(const std::vector<std::string>& inputs, const ReadSetti
   note_files(files, sources, report);
   note_ledger(loaded.ledger, sources, without_amount, report.notes);
   record_subjects(sources, loaded.ledger, report.notes);
+  return loaded;
+}
+
+}  // namespace
+
+Options ReadSettings::options() {
+  return {
+      {"columns", &columns,
+       "Which column holds what, as in from=Payer,to=Payee,value=Sum,timestamp=When"},
+      {"unit", &unit,
+       "What a table's amounts count: coin, wei, gwei, satoshi, sun, or a number of decimals"},
+      {"date-format", &date_format,
+       "How dates are written: dmy, mdy, unix, excel, or a pattern such as '%d/%m/%Y %H:%M'"},
+      {.name = "decimal-mark",
+       .field = &decimal_mark,
+       .help = "The decimal mark, where a number such as 1,234 leaves it in doubt",
+       .choices = {"point", "comma"}},
+      {"chain", &chain,
+       "The chain, by name or number, where the files do not say; rows that name another are left "
+       "out"},
+      {"token", &token, "The contract of the token in a file that does not name it"},
+      {"keep-repeats", &keep_repeats,
+       "Keep equal rows of different files that have no transaction hash"},
+  };
+}
+
+LoadedLedger read_ledger(const std::vector<std::string>& inputs, const ReadSettings& settings,
+                         Ledger held) {
+  Habits::check(settings);
+  std::vector<std::string> files;
+  std::vector<std::string> stores;
+  for (const std::string& input : inputs) (is_store(input) ? stores : files).push_back(input);
+  LoadedLedger loaded;
+  if (!files.empty() || stores.empty()) loaded = ledger_of_files(files, settings);
+
+  ReadReport& report = loaded.report;
+  size_t repeats = 0;
+  for (const std::string& store : stores) {
+    Ledger stored = open_store(store).ledger;
+    if (!settings.chain.empty()) stored.set_chain(chain_name(settings.chain));
+    ++report.files;
+    report.rows += stored.transfer_count();
+    ++report.formats["store"].files;
+    report.formats["store"].rows += stored.transfer_count();
+    repeats += extend(held, std::move(stored), settings.keep_repeats);
+  }
+  repeats += extend(held, std::move(loaded.ledger), settings.keep_repeats);
+  if (repeats > 0) report.skipped["already in the store"] = repeats;
+  loaded.ledger = std::move(held);
+  note_gaps(loaded.ledger, report.notes);
   return loaded;
 }
 

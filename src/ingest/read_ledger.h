@@ -46,8 +46,9 @@ struct LoadedLedger {
   ReadReport report;
 };
 
-// Reads files, folders and "-" (standard input) into one ledger.
-LoadedLedger read_ledger(const std::vector<std::string>& inputs, const ReadSettings& settings = {});
+// Reads files, folders, stores and "-" (standard input) into one ledger, which extends `held`.
+LoadedLedger read_ledger(const std::vector<std::string>& inputs, const ReadSettings& settings = {},
+                         Ledger held = {});
 
 // What a subject lacks and which export would supply it; empty for Gap::kNone.
 std::string_view gap_advice(Gap gap);

@@ -29,8 +29,11 @@ void drop_repeats(std::span<Harvest> harvests, bool also_without_hash);
 // Turns the inputs and outputs of Bitcoin-like transactions into transfers.
 Harvest pair_legs(std::span<Harvest> harvests);
 
-// Records whose history the sources hold, and notes what is missing.
+// Records whose history the sources hold.
 void record_subjects(std::span<const Source* const> sources, Ledger& ledger,
                      std::vector<std::string>& notes);
+
+// Says what the subjects lack.
+void note_gaps(const Ledger& ledger, std::vector<std::string>& notes);
 
 }  // namespace chainsift

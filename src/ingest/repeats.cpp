@@ -4,8 +4,8 @@
 #include <cmath>
 
 #include "base/parallel.h"
+#include "base/runs.h"
 #include "ingest/reconcile.h"
-#include "ingest/runs.h"
 
 namespace chainsift {
 namespace {

@@ -8,15 +8,12 @@
 #include "ingest/cells.h"
 #include "ingest/read_ledger.h"
 #include "ingest/reconcile.h"
+#include "ledger/subjects.h"
 
 namespace chainsift {
 namespace {
 
 using Sources = std::vector<const Source*>;
-
-// Fees and rounding never make an account spend this much more than it received.
-constexpr double kOverspending = 1.25;
-constexpr double kSmallChange = 0.01;
 
 Gap own_gap(const Source& source) {
   if (source.format->has(kPage) || source.more_pages) return Gap::kPage;
@@ -54,44 +51,6 @@ Gap gap_in(const Sources& exports) {
       return own_gap(*cut);
   }
   return Gap::kNone;
-}
-
-void find_overspenders(const Ledger& ledger, std::vector<Subject>& subjects) {
-  std::vector<double> received(ledger.account_count());
-  std::vector<double> spent(ledger.account_count());
-  for (const Segment& segment : ledger.segments()) {
-    for (size_t row = 0; row < segment.size(); ++row) {
-      if (segment.asset[row] != kNativeAsset || !(segment.amount[row] > 0)) continue;
-      received[segment.to[row]] += segment.amount[row];
-      spent[segment.from[row]] += segment.amount[row];
-    }
-  }
-  for (Subject& subject : subjects) {
-    const double limit = kOverspending * received[subject.account] + kSmallChange;
-    if (subject.gap == Gap::kNone && subject.covers(TransferKind::kTransaction) &&
-        spent[subject.account] > limit) {
-      subject.gap = Gap::kOverspent;
-    }
-  }
-}
-
-void note_gaps(const Ledger& ledger, const std::vector<Subject>& subjects,
-               std::vector<std::string>& notes) {
-  std::map<std::string_view, std::vector<AccountId>> lacking;
-  for (const Subject& subject : subjects) {
-    if (subject.gap != Gap::kNone) {
-      lacking[gap_advice(subject.gap)].push_back(subject.account);
-    } else if (!subject.covers(TransferKind::kTransaction)) {
-      lacking["only token transfers were given; add the export of normal transactions"].push_back(
-          subject.account);
-    }
-  }
-  for (const auto& [advice, accounts] : lacking) {
-    const std::string others =
-        accounts.size() > 1 ? " and " + counted(accounts.size() - 1, "other") : "";
-    notes.push_back(fmt::format("the history of {}{} is not whole: {}",
-                                printable(ledger.address(accounts[0])), others, advice));
-  }
 }
 
 }  // namespace
@@ -150,10 +109,6 @@ void record_subjects(std::span<const Source* const> sources, Ledger& ledger,
       subject.covered[static_cast<size_t>(source->format->kind)] = true;
     subject.gap = gap_in(own);
     if (subject.gap == Gap::kNone && !sure.contains(address)) subject.gap = Gap::kUnsureSubject;
-    if (subject.gap == Gap::kNone && subject.covers(TransferKind::kInternal) &&
-        !subject.covers(TransferKind::kTransaction)) {
-      subject.gap = Gap::kNoTransactions;
-    }
   }
   if (subjects.empty()) return;
   const auto bulk = std::ranges::find_if(sources, [](const Source* source) {
@@ -166,9 +121,27 @@ void record_subjects(std::span<const Source* const> sources, Ledger& ledger,
         "histories; read it apart if they are whole",
         printable((*bulk)->file)));
   }
-  find_overspenders(ledger, subjects);
-  note_gaps(ledger, subjects, notes);
+  find_missing_funds(ledger, subjects);
   ledger.set_subjects(std::move(subjects));
+}
+
+void note_gaps(const Ledger& ledger, std::vector<std::string>& notes) {
+  std::map<std::string_view, std::vector<AccountId>> lacking;
+  for (const AccountId account : ledger.subjects()) {
+    const Subject& subject = *ledger.subject(account);
+    if (subject.gap != Gap::kNone) {
+      lacking[gap_advice(subject.gap)].push_back(subject.account);
+    } else if (!subject.covers(TransferKind::kTransaction)) {
+      lacking["only token transfers were given; add the export of normal transactions"].push_back(
+          subject.account);
+    }
+  }
+  for (const auto& [advice, accounts] : lacking) {
+    const std::string others =
+        accounts.size() > 1 ? " and " + counted(accounts.size() - 1, "other") : "";
+    notes.push_back(fmt::format("the history of {}{} is not whole: {}",
+                                printable(ledger.address(accounts[0])), others, advice));
+  }
 }
 
 }  // namespace chainsift

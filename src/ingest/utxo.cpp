@@ -7,8 +7,8 @@
 #include <absl/container/flat_hash_map.h>
 #include <tbb/parallel_sort.h>
 
+#include "base/runs.h"
 #include "ingest/reconcile.h"
-#include "ingest/runs.h"
 #include "ledger/address.h"
 
 namespace chainsift {

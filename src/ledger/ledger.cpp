@@ -1,13 +1,12 @@
 #include "ledger/ledger.h"
 
 #include <algorithm>
-#include <map>
 #include <ranges>
 
-#include "base/buffer.h"
 #include "base/error.h"
 #include "ledger/address.h"
 #include "ledger/chain.h"
+#include "ledger/rewrite.h"
 #include "ledger/segment_builder.h"
 
 namespace chainsift {
@@ -15,46 +14,6 @@ namespace {
 
 bool any_subjects(std::span<const Segment> segments) {
   return std::ranges::any_of(segments, [](const Segment& s) { return !s.subjects.empty(); });
-}
-
-// The chosen transfers of the segments from `first` on.
-std::vector<Draft> redraft(const Ledger& ledger, size_t first,
-                           const std::function<bool(const Segment&, size_t row)>& keep) {
-  std::vector<Draft> drafts(1);
-  Draft& draft = drafts.front();
-  // The draft's numbers plus one.
-  const Buffer<AccountId> accounts(ledger.account_count(), Use::kSparse);
-  const Buffer<AssetId> assets(ledger.assets().size(), Use::kSparse);
-  for (const Segment& segment : ledger.segments().subspan(first)) {
-    for (size_t row = 0; row < segment.size(); ++row) {
-      if (!keep(segment, row)) continue;
-      Transfer transfer = segment.transfer(row);
-      for (AccountId* end : {&transfer.from, &transfer.to}) {
-        if (accounts[*end] == 0) accounts[*end] = draft.account(ledger.address(*end)) + 1;
-        *end = accounts[*end] - 1;
-      }
-      AssetId& asset = assets[transfer.asset];
-      if (asset == 0) asset = draft.asset(ledger.assets()[transfer.asset]) + 1;
-      transfer.asset = asset - 1;
-      draft.add(transfer);
-    }
-  }
-  return drafts;
-}
-
-// The subjects of the segments from `first` on, as another ledger numbers them.
-std::vector<Subject> renumbered_subjects(const Ledger& ledger, size_t first, const Ledger& other) {
-  std::map<AccountId, Subject> latest;
-  for (const Segment& segment : ledger.segments().subspan(first)) {
-    for (const Subject& subject : segment.subjects) latest[subject.account] = subject;
-  }
-  std::vector<Subject> subjects;
-  for (const auto& [account, subject] : latest) {
-    if (const auto renumbered = other.find(ledger.address(account))) {
-      subjects.emplace_back(subject).account = *renumbered;
-    }
-  }
-  return subjects;
 }
 
 }  // namespace
@@ -80,10 +39,7 @@ void Ledger::append(Segment segment, std::span<const Asset> new_assets) {
 
 void Ledger::merge_from(size_t first) {
   if (first + 1 >= segments_.size()) return;
-  const Ledger before = *this;
-  while (segments_.size() > first) take_back();
-  append(redraft(before, first, [](const Segment&, size_t) { return true; }));
-  set_subjects(renumbered_subjects(before, first, *this));
+  *this = rewritten(*this, first, [](const Segment&, size_t) { return true; });
 }
 
 void Ledger::take_back() {
@@ -171,11 +127,7 @@ void Ledger::set_subjects(std::vector<Subject> subjects) {
 }
 
 Ledger Ledger::filtered(const std::function<bool(const Segment&, size_t row)>& keep) const {
-  Ledger chosen;
-  chosen.set_chain(chain_);
-  chosen.append(redraft(*this, 0, keep));
-  chosen.set_subjects(renumbered_subjects(*this, 0, chosen));
-  return chosen;
+  return rewritten(*this, 0, keep);
 }
 
 }  // namespace chainsift

@@ -20,6 +20,7 @@
 
 #include "base/parallel.h"
 #include "ingest/files/arrow_check.h"
+#include "ledger/store.h"
 
 namespace chainsift {
 namespace {
@@ -70,7 +71,8 @@ void list_folder(const fs::path& folder, std::set<fs::path>& seen, std::vector<I
     const fs::path real = entry.is_symlink() ? fs::weakly_canonical(entry) : real_folder / name;
     if (!seen.insert(real).second) continue;
     if (entry.is_directory()) {
-      list_folder(entry, seen, files);
+      // A store beside the files that it was made from would hold them a second time.
+      if (!is_store(entry.path())) list_folder(entry, seen, files);
     } else {
       files.push_back({entry.path(), true});
     }
