@@ -46,8 +46,9 @@ constexpr auto kHexValues = [] {
 }  // namespace
 
 bool is_null_word(std::string_view cell) {
-  return is_one_of(cell, {"null", "none", "nan", "n/a", "#n/a", "<na>", "\\n", "nat", "-", "0x"}) ||
-         cell == "NA";
+  if (absl::ascii_isdigit(cell[0])) return cell == "0x";
+  return cell == "NA" || is_one_of(cell, {"null", "none", "nan", "n/a", "#n/a", "<na>", "<nil>",
+                                          "<null>", "(null)", "\\n", "nat", "-"});
 }
 
 std::optional<int> unit_decimals(std::string_view word) {

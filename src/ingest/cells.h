@@ -10,7 +10,7 @@ namespace chainsift {
 // Empty, or one of the words that exporters write for no value.
 bool is_null_word(std::string_view cell);
 inline bool is_null(std::string_view cell) {
-  return cell.empty() || (cell.size() <= 4 && is_null_word(cell));
+  return cell.empty() || (cell.size() <= 6 && is_null_word(cell));
 }
 
 // Without what keeps a spreadsheet from computing a cell: ="0x1f" and '=1+1.
@@ -22,6 +22,14 @@ inline std::string_view without_text_mark(std::string_view cell) {
   const bool marked = cell[0] == '\'' && (cell.find_first_of("=+-@") == 1 ||
                                           (cell.starts_with("'0x") && !cell.ends_with('\'')));
   return marked ? cell.substr(1) : cell;
+}
+
+// An account or token as its cell names it. Data frames write the id 895 as 895.0.
+inline std::string_view name_in(std::string_view cell) {
+  cell = without_text_mark(cell);
+  const bool is_float = cell.size() > 2 && cell.ends_with(".0") &&
+                        cell.find_first_not_of("0123456789") == cell.size() - 2;
+  return is_float ? cell.substr(0, cell.size() - 2) : cell;
 }
 
 // 18 for wei, 0 for a coin's name; empty for a word that is no unit.

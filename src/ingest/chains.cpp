@@ -3,6 +3,8 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
 
+#include <algorithm>
+
 #include "base/error.h"
 #include "base/text.h"
 
@@ -57,7 +59,10 @@ std::string_view chain_of_address(std::string_view address) {
       {"bc1", "bitcoin"}, {"1", "bitcoin"}, {"ltc1", "litecoin"}, {"L", "litecoin"},
       {"D", "dogecoin"},  {"X", "dash"},    {"t1", "zcash"},      {"bitcoincash:", "bitcoin-cash"}};
   for (const auto& [prefix, chain] : kPrefixes) {
-    if (address.size() >= 26 && address.starts_with(prefix)) return chain;
+    if (address.size() >= 26 && address.starts_with(prefix) &&
+        std::ranges::all_of(address.substr(prefix.size()), absl::ascii_isalnum)) {
+      return chain;
+    }
   }
   return "";
 }

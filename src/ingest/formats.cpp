@@ -9,14 +9,12 @@ constexpr std::string_view kUsualColumns =
     "to=to|toaddress|addressto|receiver|recipient|receiveraddress|recipientaddress|toaddr|"
     "toaccount|towallet|toid|receiverid|receiveraccount|receiveraccountid|receiverwallet|"
     "recipientid|targetaddress|targetaccount|targetid|destinationaddress|beneacct|namedest|txid2|"
-    "target|"
-    "destination|dst|dest|payee|beneficiary "
+    "target|destination|dst|dest|payee|beneficiary "
     "value=value|amount|quantity|qty|tokenvalue|tokenamount|txvalue|txamount|transferamount|"
     "baseamt "
     "timestamp=timestamp|unixtimestamp|blocktimestamp|blocktime|evtblocktime|utctimestamp|"
     "timestamputc|timestampms|unixtime|datetime|datetimeutc|date|dateutc|time|timeutc|txtime|"
-    "txdate|"
-    "transactiontime|transactiondate|trantimestamp|createdat|ts "
+    "txdate|transactiontime|transactiondate|trantimestamp|createdat|ts "
     "block=blocknumber|blockno|blockheight|blocknum|blockid|evtblocknumber|block "
     "hash=transactionhash|txhash|txnhash|evttxhash|hash|txid "
     "position=transactionindex|txindex "
@@ -90,22 +88,22 @@ constexpr Format kFormats[] = {
    "decimals=tokeninfo.tokendecimal status=contractret|finalresult type=tokeninfo.tokentype call-type=eventtype",
    6, kTokens, kOfAccount, {}, kTron},
 
-  // Etherscan and its siblings. Their CSV status is blank or 0 for success.
+  // Etherscan and its siblings. The status in their full exports is blank or 0 for success.
   {"Etherscan internal CSV", "valuein valueout txto|parenttxfrom",
    "to=txto|to value=valuein value-out=valueout created=contractaddress status= error=status type=type",
    0, kInternal, kOfAccount, kCsvCap},
   {"Etherscan CSV", "valuein valueout",
    "value=valuein value-out=valueout created=contractaddress status= error=status",
    0, kTransaction, kOnePerHash | kOfAccount, kCsvCap},
-  {"Etherscan token page", "fromnametag tonametag token", "token=tokencontract symbol=tokensymbol|token nft-id=tokenid status= error=status",
+  {"Etherscan token page", "fromnametag tonametag token", "token=tokencontract symbol=tokensymbol|token nft-id=tokenid",
    0, kTokens, kOfAccount | kPage},
   {"Etherscan internal page", "fromnametag tonametag parenttransactionhash",
-   "hash=parenttransactionhash status= error=status type=type", 0, kInternal, kOfAccount | kPage},
-  {"Etherscan page", "fromnametag tonametag txnfee", "status= error=status",
+   "hash=parenttransactionhash type=type", 0, kInternal, kOfAccount | kPage},
+  {"Etherscan page", "fromnametag tonametag txnfee", "",
    0, kTransaction, kOnePerHash | kOfAccount | kPage},
-  {"Etherscan filter", "fromnametag tonametag asset type", "timestamp=datetime|age symbol=asset type=type status= error=status",
+  {"Etherscan filter", "fromnametag tonametag asset type", "timestamp=datetime|age symbol=asset type=type",
    0, kTransaction, kOfAccount | kPage},
-  {"Etherscan page of one token", "fromnametag tonametag transactionhash|txhash", "nft-id=tokenid status= error=status",
+  {"Etherscan page of one token", "fromnametag tonametag transactionhash|txhash", "nft-id=tokenid",
    0, kTokens, kPage},
   {"Etherscan token CSV", "txhash|transactionhash unixtimestamp from contractaddress tokenname|tokensymbol",
    "token=contractaddress symbol=tokensymbol nft-id=tokenid", 0, kTokens, kOfAccount, kCsvCap},
@@ -189,8 +187,11 @@ constexpr Format kFormats[] = {
   {"ethereum-etl token transfers", "tokenaddress fromaddress value logindex|blocknumber|blocktimestamp|transactionhash",
    "token=tokenaddress index=logindex decimals=decimals|tokendecimals symbol=symbol|tokensymbol nft-id=tokenid",
    18, kTokens, kLoose | kMixesNfts},
-  {"ethereum-etl transactions", "fromaddress value blocktimestamp|blocknumber|nonce|gasprice",
+  {"ethereum-etl transactions", "fromaddress value blocktimestamp|blocknumber|nonce|gasprice hash|nonce|gasprice",
    "created=receiptcontractaddress|contractaddress", 18, kTransaction, kOnePerHash | kLoose | kHidesFailures},
+  // A query's result, in which a transaction may have many rows.
+  {"ethereum-etl columns", "fromaddress value blocktimestamp|blocknumber",
+   "created=receiptcontractaddress|contractaddress", 18, kTransaction, kLoose | kHidesFailures},
   {"ethereum-etl tokens", "address decimals|totalsupply symbol", "token=address decimals=decimals symbol=symbol",
    18, {}, 0, {}, kEvm, Role::kToken},
   {"ethereum-etl contracts", "address iserc721", "token=address is-nft=iserc721", 18, {}, 0, {}, kEvm, Role::kToken},

@@ -68,15 +68,17 @@ Habits::Habits(const Layout& layout, char delimiter, const ReadSettings& setting
     // Abseil's %Y takes every digit that follows, as in 20210418.
     pattern_ = absl::StrReplaceAll(settings.date_format, {{"%Y", "%E4Y"}});
   }
-  const Format& format = *layout.format;
-  std::optional<int> stated;
-  if (format.has(kLoose)) {
-    stated = settings.unit.empty() ? unit_decimals(layout.unit) : decimals_of(settings.unit);
-  }
+  const auto stated =
+      settings.unit.empty() ? unit_decimals(layout.unit) : decimals_of(settings.unit);
+  state_unit(layout.format->has(kLoose) ? stated : std::nullopt);
+}
+
+void Habits::state_unit(std::optional<int> stated) {
+  const Format& format = *layout_.format;
   unit_is_stated_ = stated.has_value();
   decimals_ = stated.value_or(format.decimals);
-  base_units_ = stated ? layout.has(kDecimals) && *stated > 0
-                       : format.decimals > 0 || (format.has(kLoose) && layout.has(kDecimals));
+  base_units_ = stated ? layout_.has(kDecimals) && *stated > 0
+                       : format.decimals > 0 || (format.has(kLoose) && layout_.has(kDecimals));
 }
 
 void Habits::observe_amount(std::string_view cell) {
@@ -131,12 +133,19 @@ bool Habits::undecided() const {
 }
 
 std::optional<std::string> Habits::settle_unit(bool evm_addresses) {
-  if (!layout_.format->has(kLoose) || unit_is_stated_) return std::nullopt;
-  if (layout_.format->decimals > 0) {
+  const Format& format = *layout_.format;
+  if (unit_is_stated_ || format.role != Role::kTransfer || layout_.has(kTokenValue)) return {};
+  if (format.decimals > 0) {
     if (fractions_ == 0) return std::nullopt;
+    // Someone has converted this export's amounts, so the flag is meant for it too.
+    if (!settings_.unit.empty()) {
+      state_unit(decimals_of(settings_.unit));
+      return std::nullopt;
+    }
     return "its column names are those of an export in base units (wei), but some amounts have "
            "fractions; say which they are with --unit coin or --unit wei";
   }
+  if (!format.has(kLoose)) return std::nullopt;
   if (fractions_ > 0) base_units_ = false;
   if (base_units_) decimals_ = 18;
   if (base_units_ || !evm_addresses || fractions_ > 0 || huge_integers_ == 0 ||
@@ -157,6 +166,11 @@ std::string Habits::doubt() const {
       small_integers_ > 0 && huge_integers_ == 0) {
     return "its amounts were read as wei, as its column names suggest, but all are tiny; if they "
            "are whole coins, give --unit coin";
+  }
+  if (format.decimals > 0 && decimals_ == 0 && fractions_ == 0 &&
+      huge_integers_ > small_integers_) {
+    return "its amounts were read as whole coins, but look like wei; read apart the files whose "
+           "units differ";
   }
   return "";
 }
@@ -190,6 +204,17 @@ Amount Habits::amount(Field field, std::string_view cell, std::string_view& unit
   throw BadCell{field, cell.starts_with('-')
                            ? "is negative; give each transfer's size, with its sender under from"
                            : "is not an amount of up to 256 bits; correct it or leave it empty"};
+}
+
+uint64_t Habits::satoshi(std::string_view cell) const {
+  std::string_view unit;
+  const Amount units = amount(kValue, cell, unit).scaled(8 - decimals_);
+  if (const auto whole = units.to_integer(); whole && units.is_integer()) return *whole;
+  // AWS's doubles may lie a hair off a whole satoshi.
+  if (const auto tenths = units.scaled(1).to_integer(); tenths && decimals_ == 0) {
+    return (*tenths / 5 + 1) / 2;
+  }
+  throw BadCell{kValue, "is not a number of satoshi; export the file again"};
 }
 
 std::optional<DateOrder> Habits::date_order() const {

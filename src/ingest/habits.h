@@ -44,9 +44,11 @@ class Habits {
 
   // The number as written, and any unit after it. Throws BadCell.
   Amount amount(Field field, std::string_view cell, std::string_view& unit) const;
+  uint64_t satoshi(std::string_view cell) const;
   Time time(std::string_view cell) const;
 
  private:
+  void state_unit(std::optional<int> stated);
   char mark_for(std::string_view number) const;
   std::optional<DateOrder> date_order() const;
   bool serial_dates() const;

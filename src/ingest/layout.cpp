@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 #include <absl/strings/strip.h>
 
@@ -53,7 +54,9 @@ class Columns {
  public:
   explicit Columns(const Header& header) : header_(header), notes_(header.names.size()) {
     for (size_t i = 0; i < header.names.size(); ++i) {
-      std::string_view name = header.names[i];
+      const std::string typed =
+          absl::StrReplaceAll(header.names[i], {{"\uff08", "("}, {"\uff09", ")"}});
+      std::string_view name = typed;
       const size_t bracket = name.find_first_of("([");
       if (bracket != 0 && bracket != std::string_view::npos) {
         const std::string_view rest = name.substr(bracket + 1);

@@ -70,7 +70,10 @@ class RowReader {
   }
 
   std::optional<Skip> read_row() {
-    if (format_.role != Role::kOther && !in_chain()) return kOtherChain;
+    // A line of totals has no sender, and any word where the chain belongs.
+    const bool is_footer =
+        format_.role == Role::kTransfer && cell(kFrom).empty() && cell(kTo).empty();
+    if (format_.role != Role::kOther && !is_footer && !in_chain()) return kOtherChain;
     switch (format_.role) {
       case Role::kTransfer:
         return read_transfer();
@@ -132,13 +135,15 @@ class RowReader {
   }
 
   std::string_view name(Field field) {
-    const std::string_view text = without_text_mark(value(field));
+    const std::string_view text = name_in(value(field));
     if (text.size() > kMaxNameBytes) {
       throw BadCell{field, fmt::format("is longer than the limit of {} bytes", kMaxNameBytes)};
     }
-    if (format_.has(kBareHex) && text.size() == 40)
-      return made_.emplace_back(absl::StrCat("0x", text));
-    return text;
+    // PostgreSQL, and Dune's first engine, write bytes after \x.
+    const bool lacks_prefix =
+        text.size() == 42 ? text.starts_with("\\x") : text.size() == 40 && format_.has(kBareHex);
+    if (!lacks_prefix) return text;
+    return made_.emplace_back(absl::StrCat("0x", text.substr(text.size() - 40)));
   }
 
   std::string_view symbol() const { return value(kSymbol).substr(0, kMaxNameBytes); }
@@ -180,7 +185,7 @@ class RowReader {
   bool failed() const {
     if (!layout_.has(kStatus) && !layout_.has(kFailure)) return false;
     const Outcome status = status_outcome(cell(kStatus));
-    if (status == Outcome::kUnknown && format_.has(kLoose)) {
+    if (status == Outcome::kUnknown && (format_.has(kLoose) || format_.has(kPage))) {
       throw BadCell{kStatus,
                     "says neither success nor failure; if the column means something "
                     "else, leave it unread with --columns status="};
@@ -305,10 +310,8 @@ class RowReader {
     if (transfer.amount && decimals > 0) {
       if (!transfer.amount->is_integer() && unit.empty() && decimals != 9) {
         throw BadCell{field,
-                      plain_ ? "has a fraction, but is read in base units; check --unit, and read "
-                               "apart the files whose units differ"
-                             : "has a fraction, but this format counts in base units; rename the "
-                               "columns to from,to,value if the amounts are whole coins"};
+                      "has a fraction, but is read in base units; check --unit, and read "
+                      "apart the files whose units differ"};
       }
       transfer.amount = transfer.amount->scaled(-*decimals);
     }
@@ -351,19 +354,7 @@ class RowReader {
     // Exporters make up names for scripts that have no address.
     const bool named =
         !address.empty() && !address.starts_with("nonstandard") && address.substr(1, 1) != "-";
-    uint64_t units = 0;
-    if (!is_null(cell(kValue))) {
-      std::string_view unit;
-      const Amount amount =
-          table_.habits.amount(kValue, cell(kValue), unit).scaled(8 - format_.decimals);
-      // AWS's doubles may lie a hair off a whole satoshi.
-      const auto tenths = amount.scaled(1).to_integer();
-      const auto whole = amount.is_integer()               ? amount.to_integer()
-                         : format_.decimals == 0 && tenths ? std::optional((*tenths / 5 + 1) / 2)
-                                                           : std::nullopt;
-      if (!whole) throw BadCell{kValue, "is not a number of satoshi; export the file again"};
-      units = *whole;
-    }
+    const uint64_t units = is_null(cell(kValue)) ? 0 : table_.habits.satoshi(cell(kValue));
     if (named && seen_.chains.empty() && table_.only_chain.empty()) {
       if (const std::string_view chain = chain_of_address(address); !chain.empty()) {
         seen_.chains.emplace(chain);

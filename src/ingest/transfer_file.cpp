@@ -164,6 +164,11 @@ void read_transfer_file(TransferFile& file, const ReadContext& context) {
     Source& source = source_for(*layout, input.name(), file);
     return std::make_unique<TransferSink>(std::move(*layout), header, source, file, context);
   });
+  if (file.remarks.bare_items > 0) {
+    file.notes.push_back(printable(input.name()) +
+                         " has only the hashes of its transactions; "
+                         "ask for whole ones, as with eth_getBlockByNumber(number, true)");
+  }
   for (Source& source : file.sources) {
     source.more_pages = file.remarks.more_pages;
     if (!source.doubt.empty()) file.notes.push_back(printable(source.file) + ": " + source.doubt);

@@ -33,7 +33,7 @@ Time time_of(int64_t count) {
 bool are_plain_names(const TypedColumn& column, std::string_view heading) {
   return !column.words.empty() && std::ranges::none_of(column.words, [&](std::string_view word) {
     return is_null(word) || word.size() > kMaxNameBytes || word == heading || word == "GENESIS" ||
-           word == "Contract Creation" || without_text_mark(word).size() != word.size();
+           word == "Contract Creation" || name_in(word).size() != word.size() || word[0] == '\\';
   });
 }
 

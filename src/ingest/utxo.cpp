@@ -38,6 +38,7 @@ class Pairer {
     transfer_ = {.hash = legs[0].leg->hash, .index = 0};
     bool coinbase = false;
     bool inputs_known = true;
+    bool funded = false;
     for (const NamedLeg& named : legs) {
       coinbase |= named.leg->coinbase;
       transfer_.time = std::min(transfer_.time, named.leg->time);
@@ -50,9 +51,10 @@ class Pairer {
       const auto& [leg, address] = copies.back();
       if (leg->is_output) {
         harvest_.skipped[kRepeat] += copies.size() - 1;
-        add_output(address, leg->units, coinbase || (inputs_known && !payers_.empty()));
+        add_output(address, leg->units, coinbase || (inputs_known && funded));
       } else if (!coinbase) {
         inputs_known &= !address.empty() || leg->units > 0;
+        funded |= leg->units > 0;
         add_input(address.empty() ? kUnnamed : address, leg->units);
       }
     });

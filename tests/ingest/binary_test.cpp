@@ -88,6 +88,12 @@ TEST_F(Binary, ReadsAwsAndBigQueryTypes) {
   }
 }
 
+TEST_F(Binary, ReadsIdsThatWereStoredAsFloats) {
+  EXPECT_EQ(read_paths(file(
+                parquet_of({{"from", arrow::float64(), "100000.0"}, {"to", arrow::int64(), "7"}}))),
+            Texts{"100000>7"});
+}
+
 TEST_F(Binary, ReadsCryosRawBytes) {
   const auto raw = [](char c, size_t size) { return '"' + std::string(size, c) + '"'; };
   std::string value = "\"";

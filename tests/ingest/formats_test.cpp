@@ -141,6 +141,23 @@ const Sample kSamples[] = {
    "block_id\tindex\thash\ttime\tfailed\ttype\tsender\trecipient\tvalue\tvalue_usd\n"
    "7\t0\t@1\t2020-09-13 12:26:40\t0\tcall\taaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\tbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbbb\t1000000000000000000\t380\n",
    {"@a>@b 1 t1600000000"}},
+  {"Blockchair tokens",
+   "block_id,transaction_hash,time,token_address,token_symbol,token_decimals,sender,recipient,value\n"
+   "7,@1,2020-09-13 12:26:40,@c,USDT,6,@a,@b,2500000\n", {"@a>@b 2.5 @c t1600000000"}},
+  {"Dune token events",
+   "contract_address,evt_tx_hash,evt_index,evt_block_time,from,to,value\n@c,@1,3,2020-09-13 12:26:40.000 UTC,@a,@b,25\n",
+   {"@a>@b 25 @c(raw) t1600000000"}},
+  {"Dune traces",
+   "block_time,tx_hash,tx_success,success,from,to,value,address,type,call_type,trace_address,error\n"
+   "1600000000,@1,true,true,@a,<nil>,1e18,@c,create,<nil>,[],<nil>\n1600000000,@1,true,false,@c,@b,1,<nil>,call,call,[0],Reverted\n"
+   "1600000000,@1,true,true,@b,@d,1,<nil>,call,call,[0 1],<nil>\n", {"@a>@c 1 t1600000000"}},
+  {"XBlock internal",
+   "blockNumber,timestamp,transactionHash,typeTraceAddress,from,to,fromIsContract,toIsContract,value,isError\n"
+   "7,1600000000,@1,call_0,@a,@b,1,0,1e18,None\n7,1600000000,@1,delegatecall_1,@a,@b,1,0,1e18,None\n",
+   {"@a>@b 1 t1600000000"}},
+  {"XBlock tokens",
+   "blockNumber,timestamp,transactionHash,tokenAddress,from,to,fromIsContract,toIsContract,amount\n7,1600000000,@1,@c,@a,@b,0,0,25\n",
+   {"@a>@b 25 @c(raw) t1600000000"}},
   {"XBlock account",
    ",TxHash,BlockHeight,TimeStamp,From,To,Value,ContractAddress,Input,isError\n"
    "0,@1,7,1600000000,@a,@b,2.0,,0x,0\n1,@2,7,1600000000,@a,@b,3.0,,0x,1\n2,@3,7,1600000000,@a,,1e-05,@c,0x60,0\n",
@@ -180,6 +197,12 @@ const Sample kSamples[] = {
    "Txn Hash,Block,Time(UTC),From,To,Token,Token Symbol,Amount/TokenID,Result,Status\n"
    "t1,7,2020-09-13 12:26:40,Ta,Tb,TRX,TRX,2.5,SUCCESS,CONFIRMED\nt2,7,2020-09-13 12:26:40,Ta,Tb,TRX,TRX,9,REVERT,CONFIRMED\n",
    {"Ta>Tb 2.5 t1600000000"}},
+  {"Tronscan transfers", R"({"data":[{"transactionHash":"t1","timestamp":1600000000000,"transferFromAddress":"Ta",
+   "transferToAddress":"Tb","amount":2500000,"tokenInfo":{"tokenId":"_","tokenDecimal":6},"contractRet":"SUCCESS"}]})",
+   {"Ta>Tb 2.5 t1600000000"}},
+  {"Tronscan TRC-20", R"({"token_transfers":[{"transaction_id":"t1","block_ts":1600000000000,"from_address":"Ta",
+   "to_address":"Tb","quant":"2500000","contract_address":"Tc","tokenInfo":{"tokenDecimal":6}}]})",
+   {"Ta>Tb 2.5 Tc t1600000000"}},
   {"Mt.Gox trades",
    "Source,Target,Trade_Id,Bitcoins,Money,Money_Rate,Date,label\n895,3931,35372,23.02,18.061,0.78,2011/4/1 0:28:54,0\n",
    {"895>3931 23.02 t1301617734"}},
@@ -209,6 +232,8 @@ TEST_F(Reading, DoesNotTakeAServicesErrorForAnEmptyHistory) {
   EXPECT_EQ(read({R"({"status":"0","message":"No transactions found","result":[]})"}), Texts{});
   EXPECT_EQ(read({R"({"jsonrpc":"2.0","id":1,"result":null})"}), Texts{});
   EXPECT_THAT(notes(), says("no answer"));
+  read({R"({"number":"0x7","timestamp":"0x5f5e1000","parentHash":"@9","transactions":["@1"]})"});
+  EXPECT_THAT(notes(), says("only the hashes"));
 }
 
 }  // namespace

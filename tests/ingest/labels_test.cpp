@@ -45,7 +45,8 @@ TEST_F(LabelFiles, TakeFlagsInAnySpelling) {
   for (const char* text :
        {"address,label\n@A,1\n@b,0\n", "Label;Account;x\r\nTRUE; @a ;1\r\nfalse;@B;2\r\n",
         "My labels\n\naddress,is_fraud\n@a,yes\n@b,no\n@c,\n", "@a,1\n@b,0\n",
-        "address,label\n=\"@a\",1.0\n'@b,0.0\n", R"({"@a": 1, "@b": false})",
+        "Contract,Ponzi\n@a,1E+00\n@b,0.00\n", "address,label\n=\"@a\",1.0\n'@b,0.0\n",
+        R"({"@a": 1, "@b": false})",
         R"([{"address": "@a", "label": true}, {"address": "@b", "label": 0}])"}) {
     EXPECT_EQ(labels_in(text), (Texts{"a 1", "b 0"})) << text;
   }
@@ -57,6 +58,7 @@ TEST_F(LabelFiles, TakeWordsAndRefuseThoseTheyDoNotKnow) {
   EXPECT_EQ(report.undecided, 1);
   EXPECT_THAT([&] { labels_in("address,label\n@a,1\n@b,2\n"); }, fails_with("row 3"));
   EXPECT_THAT([&] { labels_in("address,evil\n@a,1\n@b,0\n"); }, fails_with("rename it to label"));
+  EXPECT_THAT([&] { labels_in("label\n1\n0\n"); }, fails_with("only column"));
   EXPECT_THAT([&] { labels_in(""); }, fails_with("empty"));
 }
 
@@ -108,6 +110,8 @@ TEST_F(LabelFiles, NeverTurnABenignTagAbnormal) {
   EXPECT_EQ(labels({{"x.json", R"({"@a": "Fake_Phishing1", "@b": "", "@c": "Lazarus"})"}}).size(),
             3);
   EXPECT_EQ(labels({{"allowlist.txt", "@a\n"}}), Texts{"a 0 allowlist"});
+  EXPECT_EQ(labels({{"addresses-lightlist.json", R"([{"address":"@a","comment":"Donations"}])"}}),
+            Texts{"a 0 Donations"});
   EXPECT_EQ(labels({{"wallets.txt", "@a\n"}}), Texts{"a 1"});
 }
 

@@ -65,6 +65,12 @@ TEST_F(Reading, KeepsEqualTransfersOfOneTransactionAndDropsThoseOfAnOverlap) {
             Texts(2, "@a>@b 5 @c(raw)"));
 }
 
+TEST_F(Reading, KeepsEveryRowOfAQueryThatBorrowsAnExportsNames) {
+  EXPECT_EQ(read({"transaction_hash,block_number,from_address,to_address,value\n"
+                  "@1,7,@a,@b,1e18\n@1,7,@a,@b,1e18\n@1,7,@a,@b,2e18\n"}),
+            (Texts{"@a>@b 1", "@a>@b 1", "@a>@b 2"}));
+}
+
 TEST_F(Reading, BelievesTheMoreExactOfTwoExports) {
   const std::string api = R"([{"blockNumber":"7","timeStamp":"1600000001","hash":"0x1","from":"@a",
       "to":"@b","value":"1234567890123456789","isError":"0"}])";
@@ -126,6 +132,8 @@ TEST_F(Reading, HasOneNameForAnAccount) {
       read({"from,to\n41A614F803B6FD780986A42C78EC9C7F77E6DED13C,@A\n",
             "from,to\n@a,TR7NHqjeKQxGTCi8q8ZY4pL8otSzgjLj6t\n"}),
       (Texts{"@a>TR7NHqjeKQxGTCi8q8ZY4pL8otSzgjLj6t", "TR7NHqjeKQxGTCi8q8ZY4pL8otSzgjLj6t>@a"}));
+  EXPECT_EQ(read({"from,to\n895.0,\\x" + std::string(40, 'A') + "\nv1.0,895\n"}),
+            (Texts{"895>@a", "v1.0>895"}));
   read({"from,to\n1BoatSLRHtKNngkdXEeobR76b53LETtpyT,1boatslrhtknngkdxeeobr76b53lettpyt\n"});
   EXPECT_EQ(loaded.ledger.account_count(), 2);
 }
@@ -237,6 +245,18 @@ TEST_F(Reading, ReadsEsploraAndSaysWhenInputsAreUnknown) {
       "outputs":[{"addresses":["B"],"value":5}]})"}),
             Texts{});
   EXPECT_THAT(notes(), says("enrich_transactions"));
+  // Without the inputs' values, change would pass for a payment.
+  EXPECT_EQ(read({R"({"hash":"t1","inputs":[{"addresses":["A"]}],
+      "outputs":[{"addresses":["A"],"value":5}]})"}),
+            Texts{});
+}
+
+TEST_F(Reading, JoinsBlockchairsInputsAndOutputs) {
+  EXPECT_EQ(read({"transaction_hash\tindex\ttime\tvalue\trecipient\tis_from_coinbase\n"
+                  "t2\t0\t1600000000\t500\tB\t0\nt2\t1\t1600000000\t0\td-1f\t0\n",
+                  "transaction_hash\tindex\tvalue\trecipient\tis_from_coinbase\t"
+                  "spending_transaction_hash\tspending_index\nt1\t3\t900\tA\t1\tt2\t0\n"}),
+            Texts{"A>B 0.000005 t1600000000"});
 }
 
 TEST_F(Reading, PairsAnyBitcoinTransactionExactlyAndInLinearSize) {

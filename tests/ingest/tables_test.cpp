@@ -32,42 +32,47 @@ TEST_F(Reading, ReadsASavedFileLikeTheCleanOne) {
   for (const char c : table) utf16 += {c == ',' ? '\t' : c, '\0'};
   std::string mac = table;
   std::ranges::replace(mac, '\n', '\r');
-  for (const std::string& text : {
-           table,
-           "\xef\xbb\xbf" + table,
-           utf16,
-           mac,
-           "Report for April\n\nExported by: Ann, 2021\n" + table + "\n,,,\n  \n",
-           "sep=,\n" + table + "Total,,1234.75,\n",
-           "```csv\n" + table + "```\n",
-           "SENDER , Recipient,Amount (ETH), Date\n" + rows,
-           "from,to,value,timestamp\n\na,b,1234.5,1618760812,\"\"\r\nc,b,0.25,1618760812"s,
-           "from,to,value,timestamp\n=\"a\", \"b\" ,\"1,234.5\",1618760812000\n"
-           "from,to,value,timestamp\nc\u00a0,b,2.5E-01,2021-04-18T17:46:52+02:00\n"s,
-           "from;to;value;date\na;b;1.234,5;18.04.2021 15:46:52\nc;b;0,25;18.04.2021 15:46:52\n"s,
-           "from|to|value|date|time\na|b|1 234.5|4/18/2021|3:46:52 PM\nc|b|.25|4/18/21|15:46:52\n"s,
-           "from,to,value,Date (UTC+2)\na,b,1234.5,2021-04-18 17:46:52\nc,b,0.25,1618760812\n"s,
-           "from,to,value,date\na,b,1234.5,44304.6575462963\nc,b,0.25,44304.6575462963\n"s,
-           "input,from,to,value,time\n0x" + std::string(5'000'000, '0') +
-               ",a,b,1234.5,2021-04-18 15:46:52 UTC\n\"x\ny\",c,b,0.25,1618760812\n",
-           "```json\n"
-           R"([{"from":"a","to":"b","value":1234.5,"time":1618760812},
+  for (
+      const std::string& text : {
+          table,
+          "\xef\xbb\xbf" + table,
+          utf16,
+          mac,
+          "Report for April\n\nExported by: Ann, 2021\n" + table + "\n,,,\n  \n",
+          "sep=,\n" + table + "Total,,1234.75,\n",
+          "```csv\n" + table + "```\n",
+          "from,to,value\uff08ETH\uff09,date\uff08UTC\uff09\n" + rows,
+          "chain,from,to,value,time\nbase,a,b,1234.5,1618760812\nbase,c,b,.25,1618760812\nTotal,,,1,\n"s,
+          "SENDER , Recipient,Amount (ETH), Date\n" + rows,
+          "from,to,value,timestamp\n\na,b,1234.5,1618760812,\"\"\r\nc,b,0.25,1618760812"s,
+          "from,to,value,timestamp\n=\"a\", \"b\" ,\"1,234.5\",1618760812000\n"
+          "from,to,value,timestamp\nc\u00a0,b,2.5E-01,2021-04-18T17:46:52+02:00\n"s,
+          "from;to;value;date\na;b;1.234,5;18.04.2021 15:46:52\nc;b;0,25;18.04.2021 15:46:52\n"s,
+          "from|to|value|date|time\na|b|1 234.5|4/18/2021|3:46:52 PM\nc|b|.25|4/18/21|15:46:52\n"s,
+          "from,to,value,Date (UTC+2)\na,b,1234.5,2021-04-18 17:46:52\nc,b,0.25,1618760812\n"s,
+          "from,to,value,date\na,b,1234.5,44304.6575462963\nc,b,0.25,44304.6575462963\n"s,
+          "input,from,to,value,time\n0x" + std::string(5'000'000, '0') +
+              ",a,b,1234.5,2021-04-18 15:46:52 UTC\n\"x\ny\",c,b,0.25,1618760812\n",
+          "```json\n"
+          R"([{"from":"a","to":"b","value":1234.5,"time":1618760812},
                {"time":"1618760812","value":"0.25","to":"b","from":"c"}])"
-           "\n```"s,
-       }) {
+          "\n```"s,
+      }) {
     EXPECT_EQ(read({text}), clean) << text.substr(0, 200);
   }
 }
 
 TEST_F(Reading, NeverMakesAnAccountOfNothing) {
-  EXPECT_EQ(read({"from,to\na,\na,null\na,None\n,b\na,b\n"}), Texts{"a>b"});
-  EXPECT_EQ(skipped(), (Skipped{{"no receiver", 3}, {"no sender", 1}}));
+  EXPECT_EQ(read({"from,to\na,\na,null\na,None\na,<nil>\n,b\na,b\n"}), Texts{"a>b"});
+  EXPECT_EQ(skipped(), (Skipped{{"no receiver", 4}, {"no sender", 1}}));
 }
 
 TEST_F(Reading, TakesABlankStatusForSuccess) {
   EXPECT_EQ(read({"from,to,status\na,b,\na,c,0\na,d,Failed\na,e,SUCCESS\n"}),
             (Texts{"a>b", "a>e"}));
   EXPECT_THAT(refusal({"from,to,status\na,b,gold\n"}), says("gold", "--columns status="));
+  EXPECT_THAT(refusal({"Status,From,From_Nametag,To,To_Nametag,Txn Fee\nErfolg,@a,,@b,,0\n"}),
+              says("Erfolg"));
   EXPECT_EQ(read({"from,to,status\na,b,gold\n"}, {.columns = {"status="}}), Texts{"a>b"});
 }
 
@@ -101,6 +106,17 @@ TEST_F(Reading, StopsAtAnAmbiguousUnit) {
   EXPECT_EQ(read({tokens}, {.columns = {"token=contract_address"}}), Texts{"@a>@b 5 @c"});
 }
 
+TEST_F(Reading, AppliesTheUnitToAnExportOnlyIfItWasConverted) {
+  const std::string api = "blockNumber,timeStamp,hash,from,to,isError,value\n7,,";
+  const std::string converted = api + "@1,@a,@b,0,0.5\n";
+  EXPECT_THAT(refusal({converted}), says("fractions", "--unit coin"));
+  EXPECT_EQ(read({converted, api + "@2,@a,@b,0,2000000000000000000\n"}, {.unit = "coin"}),
+            (Texts{"@a>@b 0.5", "@a>@b 2"}));
+  read({"from_address,to_address,value,block_number\n@a,@b,2000000000000000000,7\n"},
+       {.unit = "coin"});
+  EXPECT_THAT(notes(), says("look like wei"));
+}
+
 TEST_F(Reading, StopsAtAnAmbiguousDateOrNumber) {
   const std::string dates = "from,to,date\na,b,01/02/2021\n";
   EXPECT_THAT(refusal({dates}), says("row 2", "01/02/2021", "--date-format dmy"));
@@ -123,6 +139,8 @@ TEST_F(Reading, RefusesACutOrRaggedText) {
   EXPECT_THAT(refusal({"from,to,value\na,b,1,234\n"}), says("row 2", "4 cells"));
   EXPECT_THAT(refusal({R"([{"from":"a","to":"b"},{"from":"a")"}), says("cut off"));
   EXPECT_THAT(refusal({"{\"from\":\"a\",\"to\":\"b\"}\n{\"from\":\"a\",\"to"}), says("cut off"));
+  EXPECT_THAT(refusal({"[\n{\"from\":\"a\",\"to\":\"b\"},\n{\"from\":\"a\" \"to\":1}]"}),
+              says("line 3"));
   EXPECT_THAT(refusal({""}), says("empty"));
   EXPECT_THAT(refusal({"PK\3\4..."}), says("save it as CSV"));
 }

@@ -83,7 +83,13 @@ void feed(Chunk& chunk, const std::string& file, DocumentSink& sink) {
     for (auto at = documents.begin(); at != documents.end(); ++at) {
       json::document_reference document = *at;
       start = at.current_index();
-      sink.take(builder.build(document.get_value()));
+      try {
+        sink.take(builder.build(document.get_value()));
+      } catch (const simdjson::simdjson_error&) {
+        const auto place = document.current_location();
+        if (place.error() == simdjson::SUCCESS) start = place.value_unsafe() - text.data();
+        throw;
+      }
       const auto next = document.current_location();
       end = next.error() == simdjson::SUCCESS ? next.value_unsafe() - text.data() : SIZE_MAX;
     }

@@ -174,8 +174,12 @@ class Texts {
     const T* values = array.data()->GetValues<T>(1);
     return each(array, [&](int64_t i) {
       char* start = end;
-      end = std::to_chars(start, start + kLongest, divisor == 1 ? values[i] : values[i] / divisor)
-                .ptr;
+      const T value = divisor == 1 ? values[i] : values[i] / divisor;
+      // An id that a data frame stored as a float is 100000, not 1e+05.
+      const bool is_id = std::is_same_v<T, double> && value > 0 && value < 1e15 &&
+                         static_cast<T>(static_cast<int64_t>(value)) == value;
+      end = is_id ? std::to_chars(start, start + kLongest, static_cast<int64_t>(value)).ptr
+                  : std::to_chars(start, start + kLongest, value).ptr;
       return std::string_view(start, end);
     });
   }

@@ -31,6 +31,7 @@ class Records::Walker : public DocumentSink {
     const std::scoped_lock lock(records_.mutex_);
     records_.any_known_ |= known_;
     records_.remarks_.other_records += remarks_.other_records;
+    records_.remarks_.bare_items += remarks_.bare_items;
     records_.remarks_.null_replies += remarks_.null_replies;
     records_.remarks_.more_pages |= remarks_.more_pages;
   }
@@ -136,6 +137,7 @@ class Records::Walker : public DocumentSink {
       if (list == nullptr) continue;
       size_t place = 0;
       for (const Node& item : *list) {
+        remarks_.bare_items += item.type == Node::kScalar;
         cells_.resize(own);
         cells_.push_back({name, made_.emplace_back(std::to_string(place++)), kTop});
         if (!emit(item, own, absl::HashOf(signature, name), depth + 1)) ++remarks_.other_records;

@@ -71,6 +71,7 @@ using OpenTable = std::function<std::unique_ptr<TableSink>(const Header&)>;
 // What a file says beside its tables.
 struct Remarks {
   uint64_t other_records = 0;  // JSON records of no known shape.
+  uint64_t bare_items = 0;     // Of those, list items that are only a name, such as a hash.
   uint64_t null_replies = 0;
   bool more_pages = false;
 };

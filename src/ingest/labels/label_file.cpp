@@ -70,7 +70,7 @@ LabelFile::LabelFile(const std::string& path, std::string group_column, bool add
 
 void LabelFile::add(std::string_view address, Verdict verdict, Authority authority,
                     std::string_view category, std::string_view source, std::string_view group) {
-  address = without_text_mark(trimmed(address));
+  address = name_in(trimmed(address));
   if (verdict == Verdict::kAbnormal && means_sanctions(category)) {
     category = "sanctions";
     authority = Authority::kSanctions;
@@ -169,6 +169,7 @@ void LabelFile::read_plain_list() {
     std::erase_if(cells, [](std::string_view cell) { return cell == "-" || cell == "*"; });
     for (std::string_view& cell : cells) cell = unquoted(cell);
     if (cells.empty()) continue;
+    if (entries_.empty() && column_key(line) == "label") refuse("is the only column");
     if (cells.size() == 1 && entries_.empty() && line.ends_with(':')) continue;
     if (cells.size() == 1 || std::ranges::all_of(cells, looks_like_address)) {
       for (const std::string_view address : cells) add_listed(address);

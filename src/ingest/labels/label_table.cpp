@@ -17,11 +17,11 @@ namespace {
 
 constexpr std::string_view kAddressKeys =
     "address addresses account accounts addr wallet walletaddress accountaddress ethaddress "
-    "bannedaddress contractaddress accountid node nodeid txid id";
+    "ethereumaddress btcaddress bitcoinaddress bannedaddress contractaddress contract accountid "
+    "node nodeid txid id";
 constexpr std::string_view kLabelKeys =
     "label verdict flag class abnormal isabnormal fraud isfraud scam isscam phishing isphishing "
-    "isp "
-    "ponzi isponzi illicit isillicit malicious ismalicious issar y labels";
+    "isp ponzi isponzi illicit isillicit malicious ismalicious issar y labels";
 constexpr std::string_view kCategoryKeys =
     "category abuse etherscanlabels contractcreatoretherscanlabel type reason wallettag comment "
     "tag";

@@ -7,6 +7,8 @@
 #include <string>
 #include <vector>
 
+#include "ledger/amount.h"
+
 namespace chainsift {
 namespace {
 
@@ -21,7 +23,8 @@ constexpr std::string_view kNeitherWords =
     "unknown unlabel* unsure unclear mix* tumbler coinjoin tornado gambling casino market";
 constexpr std::string_view kNormalWords =
     "normal licit legit* benign good clean clear cleared safe ok honest ordinary regular trusted "
-    "negative whitelist* allowlist* exchange* cex dex defi miner* mining pool wallet* bridge* "
+    "negative whitelist* allowlist* lightlist* exchange* cex dex defi miner* mining pool wallet* "
+    "bridge* "
     "merchant* shop payment* custod* charity donat* ico token* stablecoin* staking faucet user* "
     "organization binance coinbase kraken bitfinex huobi okx kucoin gemini bitstamp bybit uniswap";
 constexpr std::string_view kNegations = "not non no";
@@ -46,9 +49,13 @@ std::vector<std::string> words_of(std::string_view text) {
 }  // namespace
 
 Verdict verdict_of_flag(std::string_view text) {
+  if (const auto number = text.starts_with("0x") ? std::nullopt : Amount::parse(text)) {
+    if (*number == Amount(1)) return Verdict::kAbnormal;
+    return *number == Amount() ? Verdict::kNormal : Verdict::kUnknownWord;
+  }
   const std::vector<std::string> word = {absl::AsciiStrToLower(text)};
-  if (has_any(word, "1 1.0 1,0 true t yes y")) return Verdict::kAbnormal;
-  return has_any(word, "0 0.0 0,0 false f no n") ? Verdict::kNormal : Verdict::kUnknownWord;
+  if (has_any(word, "1,0 1,00 true t yes y")) return Verdict::kAbnormal;
+  return has_any(word, "0,0 0,00 false f no n") ? Verdict::kNormal : Verdict::kUnknownWord;
 }
 
 Verdict verdict_of_words(std::string_view text) {
@@ -70,7 +77,7 @@ bool means_sanctions(std::string_view text) {
 bool lists_honest_accounts(std::string_view name) {
   return verdict_of_words(name) == Verdict::kNormal &&
          has_any(words_of(name),
-                 "whitelist* allowlist* benign normal licit legit* exchange* false");
+                 "whitelist* allowlist* lightlist* benign normal licit legit* exchange* false");
 }
 
 bool looks_like_address(std::string_view text) {
