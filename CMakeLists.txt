@@ -20,7 +20,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-
 add_link_options(LINKER:--as-needed)
 if(CHAINSIFT_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
-  add_compile_definitions(_GLIBCXX_ASSERTIONS)
+  # Without the second, Abseil's headers lay out hash tables otherwise than its prebuilt library.
+  add_compile_definitions(_GLIBCXX_ASSERTIONS NDEBUG_SANITIZER)
   add_link_options(-fsanitize=address,undefined)
 endif()
 

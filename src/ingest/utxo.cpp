@@ -18,6 +18,8 @@ struct NamedLeg {
   const Leg* leg;
   std::string_view address;  // Empty when it has none.
 
+  uint64_t digest;  // Of its hash, so that sorting seldom has to fetch the leg.
+
   auto place() const { return std::tie(leg->hash, leg->is_output, leg->index); }
 };
 
@@ -48,7 +50,7 @@ class Pairer {
       return a.place() == b.place();
     };
     each_run(legs, same_place, [&](std::span<NamedLeg> copies) {
-      const auto& [leg, address] = copies.back();
+      const auto& [leg, address, digest] = copies.back();
       if (leg->is_output) {
         harvest_.skipped[kRepeat] += copies.size() - 1;
         add_output(address, leg->units, coinbase || (inputs_known && funded));
@@ -147,11 +149,13 @@ Harvest pair_legs(std::span<Harvest> harvests) {
   for (const Harvest& harvest : harvests) {
     for (const Leg& leg : harvest.legs) {
       legs.push_back(
-          {&leg, leg.account == Leg::kNoAccount ? "" : harvest.draft.address(leg.account)});
+          {&leg, leg.account == Leg::kNoAccount ? "" : harvest.draft.address(leg.account),
+           address_key({reinterpret_cast<const char*>(leg.hash.data()), leg.hash.size()})});
     }
   }
   // Of a leg's copies, the one that says most comes last.
   tbb::parallel_sort(legs, [](const NamedLeg& a, const NamedLeg& b) {
+    if (a.digest != b.digest) return a.digest < b.digest;
     const auto order = a.place() <=> b.place();
     return order != 0 ? order < 0
                       : std::pair(a.address, a.leg->units) < std::pair(b.address, b.leg->units);

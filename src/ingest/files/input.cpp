@@ -20,6 +20,7 @@
 
 #include "base/parallel.h"
 #include "ingest/files/arrow_check.h"
+#include "ingest/files/reserve.h"
 #include "ledger/store.h"
 
 namespace chainsift {
@@ -196,7 +197,8 @@ std::string_view Input::peek(size_t size) {
 std::string Input::read_all(size_t limit, std::string_view advice) {
   const bool known_large = plain_file_ && size_ + peeked_.size() > limit;
   // With room for the padding that the JSON parser needs.
-  if (plain_file_ && !known_large) peeked_.reserve(size_ + peeked_.size() + kHeadBytes);
+  if (plain_file_ && !known_large)
+    reserve_in_huge_pages(peeked_, size_ + peeked_.size() + kHeadBytes);
   if (known_large || peek(limit + 1).size() > limit) {
     fail("{} is over {} MB, the most that is read in one piece; {}", name_, limit >> 20, advice);
   }

@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "ingest/files/reserve.h"
 #include "ingest/files/tree.h"
 
 namespace chainsift {
@@ -17,6 +18,11 @@ struct TooDeep {};
 
 class TreeBuilder {
  public:
+  explicit TreeBuilder(size_t text_bytes) {
+    constexpr size_t kBytesPerNode = 16;  // Fewer than exports have.
+    reserve_in_huge_pages(nodes_, text_bytes / kBytesPerNode);
+  }
+
   const Node& build(json::value document) {
     nodes_.clear();
     add("", document, 0);
@@ -71,7 +77,7 @@ void feed(Chunk& chunk, const std::string& file, DocumentSink& sink) {
   constexpr std::string_view kBroken = "the JSON is cut off or malformed; save it again";
   if (!simdjson::validate_utf8(text.data(), size)) refuse(0, "the JSON is not in UTF-8");
 
-  TreeBuilder builder;
+  TreeBuilder builder(size);
   size_t start = 0;
   try {
     json::parser parser;
