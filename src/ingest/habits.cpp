@@ -95,7 +95,9 @@ void Habits::observe_amount(std::string_view cell) {
   if (!value->is_integer() || !unit.empty()) {
     ++fractions_;
   } else if (*value != Amount()) {
-    ++(value->to_double() >= kHugeAmount ? huge_integers_ : small_integers_);
+    // Nobody writes whole coins in hex.
+    const bool huge = value->to_double() >= kHugeAmount || number.starts_with("0x");
+    ++(huge ? huge_integers_ : small_integers_);
   }
 }
 

@@ -45,6 +45,21 @@ TEST_F(Inspect, HasNullsAndZerosForAnEmptyExport) {
   EXPECT_EQ(facts["skipped"], json::object());
 }
 
+TEST_F(Inspect, GivesTheSameInstantInAnyTimeZoneAndLocale) {
+  scratch.write("times.csv",
+                "from,to,value,time\na,b,0.5,1618760812\na,b,0.5,1618760812000\n"
+                "a,b,0.5,2021-04-18T11:46:52-04:00\na,b,0.5,2021-04-18 15:46:52 UTC\n"
+                "a,b,0.5,2021-04-18 15:46:52\n");
+  setenv("TZ", "JST-9", 1);
+  setenv("LC_ALL", "de_DE.UTF-8", 1);
+  const json facts = ok("inspect times.csv --json").json();
+  unsetenv("TZ");
+  unsetenv("LC_ALL");
+  EXPECT_EQ(facts["first"], "2021-04-18T15:46:52Z");
+  EXPECT_EQ(facts["last"], facts["first"]);
+  EXPECT_EQ(facts["native_total"], "2.5");
+}
+
 TEST_F(Inspect, CountsMatchingAndConflictingLabels) {
   scratch.write("scams.txt", spelt_out("@B\n@c\n@f\n"));
   scratch.write("own.csv", spelt_out("address,label\n@c,0\n"));

@@ -104,6 +104,7 @@ TEST_F(LabelFiles, NeverTurnABenignTagAbnormal) {
                       "- address: @d\n  abuse: sanction\n"),
             (Texts{"a 0 exchange", "b 1 scam", "d 1 sanctions"}));
   EXPECT_EQ(all[0].source, "a page");
+  EXPECT_EQ(labels_in("category: black_list\ntags:\n- address: @a\n"), Texts{"a 1 black_list"});
   const std::string directory = ",Address,Name Tag,Balance,Txn Count\n0,@a,Aave: Router,0 ETH,7\n";
   EXPECT_EQ(labels({{"aave.csv", directory}}), Texts{});
   EXPECT_EQ(labels({{"phish-hack.csv", directory}}), Texts{"a 1 phish-hack"});

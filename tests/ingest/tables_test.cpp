@@ -92,6 +92,7 @@ TEST_F(Reading, TakesColumnsByAnyName) {
 TEST_F(Reading, StopsAtAnAmbiguousUnit) {
   const std::string huge = "from,to,value\n@a,@b,2000000000000000000\n";
   EXPECT_THAT(refusal({huge}), says("wei or whole coins", "--unit"));
+  EXPECT_THAT(refusal({"from,to,value\n@a,@b,0x19\n"}), says("--unit"));
   EXPECT_EQ(read({huge}, {.unit = "wei"}), Texts{"@a>@b 2"});
   EXPECT_EQ(read({"from,to,value_wei\n@a,@b,2000000000000000000\n"}), Texts{"@a>@b 2"});
   EXPECT_THAT(refusal({huge, "from,to,value\n@a,@b,0.5\n"}, {.unit = "wei"}),
@@ -148,6 +149,7 @@ TEST_F(Reading, RefusesACutOrRaggedText) {
 TEST_F(Reading, StatesItsLimits) {
   EXPECT_THAT(refusal({std::string(500, '[') + std::string(500, ']')}), says("limit of 64"));
   EXPECT_THAT(refusal({std::string(1'000'000, '[')}), says("JSON"));
+  EXPECT_THAT(refusal({"from,to," + std::string(70'000, 'x') + ",y,z\na,b\n"}), says("no header"));
   EXPECT_THAT(refusal({"from,to\na," + std::string(2000, 'b')}), says("limit of 1024 bytes"));
   const std::string path =
       scratch.write("long", "from,to,input\na,b," + std::string(65 << 20, '0'));

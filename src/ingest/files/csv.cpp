@@ -116,6 +116,7 @@ class CsvReader {
     if (trimmed(head).empty()) fail<Unrecognised>("{} is empty; export it again", file_);
     for (size_t at = 0; at < head.size() && header_row_ < kMaxTitleRows;) {
       const size_t end = std::min(head.find('\n', at), head.size() - 1) + 1;
+      if (end == kMaxHeaderBytes) break;  // The line may go on.
       ++header_row_;
       if (try_header(head.substr(at, end - at), open)) {
         input.skip(end);

@@ -1,6 +1,7 @@
 #include "ingest/labels/words.h"
 
 #include <absl/strings/ascii.h>
+#include <absl/strings/str_replace.h>
 #include <absl/strings/str_split.h>
 
 #include <algorithm>
@@ -18,7 +19,7 @@ constexpr std::string_view kAbnormalWords =
     "hacks hacked hacker* heist* exploit exploits exploiter* sanction* ofac sdn launder* ransom* "
     "darknet darkweb darklist* theft thief stolen blacklist* blocklist* denylist* blocked banned "
     "suspicious rug rugpull* terror* drainer* extortion sextortion abuse fake attack* honeypot "
-    "criminal spam* positive* flagged";
+    "criminal perpetrator spam* positive* flagged";
 constexpr std::string_view kNeitherWords =
     "unknown unlabel* unsure unclear mix* tumbler coinjoin tornado gambling casino market";
 constexpr std::string_view kNormalWords =
@@ -43,6 +44,11 @@ bool has_any(const std::vector<std::string>& words, std::string_view vocabulary)
 std::vector<std::string> words_of(std::string_view text) {
   std::string letters = absl::AsciiStrToLower(text);
   std::ranges::replace_if(letters, std::not_fn(absl::ascii_isalpha), ' ');
+  absl::StrReplaceAll({{"black list", "blacklist"},
+                       {"block list", "blocklist"},
+                       {"white list", "whitelist"},
+                       {"allow list", "allowlist"}},
+                      &letters);
   return absl::StrSplit(letters, ' ', absl::SkipEmpty());
 }
 
