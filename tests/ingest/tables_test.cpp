@@ -62,6 +62,13 @@ TEST_F(Reading, ReadsASavedFileLikeTheCleanOne) {
   }
 }
 
+TEST_F(Reading, SplitsCellsAfterANul) {
+  const std::string long_cell(100, 'x');
+  std::string text = "note,from,to\n";
+  for (size_t i = 0; i < 20'000; ++i) text += long_cell.substr(i % 8) + "\0,a,b\n"s;
+  EXPECT_TRUE(read({text}) == Texts(20'000, "a>b"));
+}
+
 TEST_F(Reading, NeverMakesAnAccountOfNothing) {
   EXPECT_EQ(read({"from,to\na,\na,null\na,None\na,<nil>\n,b\na,b\n"}), Texts{"a>b"});
   EXPECT_EQ(skipped(), (Skipped{{"no receiver", 4}, {"no sender", 1}}));

@@ -21,9 +21,15 @@ constexpr size_t kNowhere = std::string_view::npos;
 
 using Parser = arrow::csv::BlockParser;
 
+// Arrow's fast scan misses the separators that closely follow a NUL.
+void blank_nuls(std::string& text) {
+  for (size_t at = 0; (at = text.find('\0', at)) != kNowhere;) text[at] = ' ';
+}
+
 // Follows Arrow's rule that a quote opens a cell only at its start. A quote after spaces is moved
 // in front of them, so that `, "a,b"` is one cell too.
 Cut find_records(Chunk& chunk, char delimiter, const std::string& file) {
+  blank_nuls(chunk.text);
   const std::string_view text = chunk.text;
   const auto ends_cell = [&](char c) { return c == delimiter || c == '\n' || c == '\r'; };
   Cut cut;
@@ -93,7 +99,13 @@ std::map<size_t, Group> parse(std::string_view text, char delimiter, const std::
   };
   auto parser = run(text);
   options.invalid_row_handler = nullptr;
-  for (auto& [width, group] : groups) group.parser = run(group.text);
+  for (auto& [width, group] : groups) {
+    group.parser = run(group.text);
+    if (group.parser->num_rows() != std::ssize(group.rows) ||
+        group.parser->num_cols() != static_cast<int>(width)) {
+      fail_damaged(file, "its rows cannot be told apart");
+    }
+  }
 
   if (parser->num_rows() <= 0) return groups;
   Group& usual = groups[parser->num_cols()];
@@ -118,7 +130,7 @@ class CsvReader {
       const size_t end = std::min(head.find('\n', at), head.size() - 1) + 1;
       if (end == kMaxHeaderBytes) break;  // The line may go on.
       ++header_row_;
-      if (try_header(head.substr(at, end - at), open)) {
+      if (try_header(std::string(head.substr(at, end - at)), open)) {
         input.skip(end);
         return;
       }
@@ -137,7 +149,8 @@ class CsvReader {
   }
 
  private:
-  bool try_header(std::string_view line, const OpenTable& open) {
+  bool try_header(std::string line, const OpenTable& open) {
+    blank_nuls(line);
     std::string delimiters = ",;\t|";
     std::ranges::stable_sort(delimiters, std::greater(),
                              [&](char c) { return std::ranges::count(line, c); });
