@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "base/error.h"
+#include "base/multiply.h"
 #include "base/random.h"
 #include "learn/points.h"
 
@@ -67,59 +68,48 @@ Matrix smote(const Matrix& real, size_t count, size_t neighbour_count, Random& r
   return made;
 }
 
-// Maps the columns that vary into 0..1, where the generator's sigmoid lives, and back.
+// Maps the columns that vary into 0..1, where the generator's sigmoid lives, and back. It goes by
+// rank, since a straight line would squeeze all but a few values of a singular vector into a point.
 class UnitScale {
  public:
-  explicit UnitScale(const Matrix& real) : constants_(real.row(0).begin(), real.row(0).end()) {
+  explicit UnitScale(const Matrix& real) {
+    transpose(real, sorted_);
     for (size_t c = 0; c < real.cols(); ++c) {
-      columns_.push_back({c, real(0, c), real(0, c), true});
+      const std::span<float> values = sorted_.row(c);
+      std::ranges::sort(values);
+      if (values.front() != values.back()) varying_.push_back(c);
     }
-    for (size_t r = 0; r < real.rows(); ++r) {
-      for (Column& column : columns_) {
-        const double value = real(r, column.index);
-        column.low = std::min(column.low, value);
-        column.high = std::max(column.high, value);
-        column.whole = column.whole && value == std::floor(value);
-      }
-    }
-    std::erase_if(columns_, [](const Column& column) { return column.low == column.high; });
   }
 
+  // Equal values share the middle of their ranks.
   Matrix shrink(const Matrix& rows) const {
-    Matrix unit(rows.rows(), columns_.size());
-    for (size_t r = 0; r < rows.rows(); ++r) {
-      for (size_t c = 0; c < columns_.size(); ++c) {
-        const Column& column = columns_[c];
-        unit(r, c) = (rows(r, column.index) - column.low) / (column.high - column.low);
+    Matrix unit(rows.rows(), varying_.size());
+    for (size_t c = 0; c < varying_.size(); ++c) {
+      const std::span<const float> values = sorted_.row(varying_[c]);
+      for (size_t r = 0; r < rows.rows(); ++r) {
+        const auto equal = std::ranges::equal_range(values, rows(r, varying_[c]));
+        unit(r, c) = (equal.begin() - values.begin() + equal.size() / 2.0) / values.size();
       }
     }
     return unit;
   }
 
-  // Counts stay counts, so generated adjacency rows keep their zeros.
+  // Every value is one that its column had, so counts stay counts.
   Matrix restore(const Matrix& unit) const {
-    Matrix rows(unit.rows(), constants_.size());
+    const size_t ranks = sorted_.cols();
+    Matrix rows(unit.rows(), sorted_.rows());
     for (size_t r = 0; r < rows.rows(); ++r) {
-      std::ranges::copy(constants_, rows.row(r).begin());
-      for (size_t c = 0; c < columns_.size(); ++c) {
-        const Column& column = columns_[c];
-        const double value = column.low + unit(r, c) * (column.high - column.low);
-        rows(r, column.index) = column.whole ? std::round(value) : value;
+      for (size_t c = 0; c < rows.cols(); ++c) rows(r, c) = sorted_(c, 0);
+      for (size_t c = 0; c < varying_.size(); ++c) {
+        rows(r, varying_[c]) = sorted_(varying_[c], std::min<size_t>(unit(r, c) * ranks, ranks - 1));
       }
     }
     return rows;
   }
 
  private:
-  struct Column {
-    size_t index;
-    double low;
-    double high;
-    bool whole;
-  };
-
-  std::vector<float> constants_;
-  std::vector<Column> columns_;
+  Matrix sorted_;  // A row for each column.
+  std::vector<size_t> varying_;
 };
 
 Matrix imitate(const GanSettings& settings, const Matrix& real, size_t count, Random& random,
