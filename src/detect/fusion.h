@@ -10,9 +10,9 @@ namespace chainsift {
 
 struct FusionSettings {
   std::string kind = "none";
-  int sda_first = 48;
-  int sda_second = 32;
-  int sda_steps = 600;
+  int sda_first = 64;
+  int sda_second = 64;
+  int sda_steps = 1000;
   double sda_noise = 0.1;
   int rank = 64;
 

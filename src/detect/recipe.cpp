@@ -39,10 +39,12 @@ bool Recipe::is_anomaly_score() const {
 }
 
 std::span<const Method> methods() {
+  // The SDA's columns are much alike, and trees that choose among all of them overfit.
+  static const Flags::value_type few_features = {"tree-feature-share", "0.1"};
   static const std::vector<Method> all = {
       {"hnnd",
        "HNND: statistics, T2GAT and a graph autoencoder, fused by a denoising autoencoder",
-       {{"features", "statistical,t2gat,gcn-autoencoder"}, {"fusion", "sda"}}},
+       {{"features", "statistical,t2gat,gcn-autoencoder"}, {"fusion", "sda"}, few_features}},
       {"svd-gan",
        "SVD-GAN: singular vectors of the adjacency matrix, balanced by a GAN; needs no amounts or "
        "times",
@@ -52,13 +54,13 @@ std::span<const Method> methods() {
         {"tree-feature-share", "0.125"}}},
       {"hnnd-no-t2gat",
        "HNND without T2GAT",
-       {{"features", "statistical,gcn-autoencoder"}, {"fusion", "sda"}}},
+       {{"features", "statistical,gcn-autoencoder"}, {"fusion", "sda"}, few_features}},
       {"hnnd-no-gcn",
        "HNND without its graph autoencoder",
-       {{"features", "statistical,t2gat"}, {"fusion", "sda"}}},
+       {{"features", "statistical,t2gat"}, {"fusion", "sda"}, few_features}},
       {"hnnd-no-sda",
        "HNND without its denoising autoencoder",
-       {{"features", "statistical,t2gat,gcn-autoencoder"}}},
+       {{"features", "statistical,t2gat,gcn-autoencoder"}, few_features}},
       {"original", "8 counts and sums", {{"features", "original"}}},
       {"statistical", "HNND's 36 statistical features", {{"features", "statistical"}}},
       {"node2vec", "Embeddings learned from biased random walks", {{"features", "node2vec"}}},

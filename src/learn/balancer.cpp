@@ -101,7 +101,8 @@ class UnitScale {
     for (size_t r = 0; r < rows.rows(); ++r) {
       for (size_t c = 0; c < rows.cols(); ++c) rows(r, c) = sorted_(c, 0);
       for (size_t c = 0; c < varying_.size(); ++c) {
-        rows(r, varying_[c]) = sorted_(varying_[c], std::min<size_t>(unit(r, c) * ranks, ranks - 1));
+        rows(r, varying_[c]) =
+            sorted_(varying_[c], std::min<size_t>(unit(r, c) * ranks, ranks - 1));
       }
     }
     return rows;
