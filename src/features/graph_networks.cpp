@@ -49,14 +49,28 @@ class GraphNetwork : public NetworkFamily {
   }
   const Family* source() const override { return input_.get(); }
 
+  Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
+    if (shape().architecture != Architecture::kOneLayerGcn) {
+      return NetworkFamily::compute(workspace, accounts);
+    }
+    // Each row is read once, so none is kept.
+    const Matrix rows = convolved_->compute(workspace, accounts);
+    return encode(accounts.size(),
+                  [&](size_t i, Samples& samples) { add_alone(rows.row(i), samples); });
+  }
+
  private:
+  static void add_alone(std::span<const float> row, Samples& samples) {
+    std::ranges::copy(row, samples.add_row().begin());
+    samples.end_sequence();
+    samples.end_sample();
+  }
+
   Gather gatherer(Workspace& workspace, std::span<const AccountId> accounts) const override {
     if (shape().architecture == Architecture::kOneLayerGcn) {
       const KeptRows& rows = workspace.keep(convolved_, accounts);
       return [&rows](AccountId account, size_t /*most*/, Samples& samples) {
-        std::ranges::copy(rows.row(account), samples.add_row().begin());
-        samples.end_sequence();
-        samples.end_sample();
+        add_alone(rows.row(account), samples);
       };
     }
     const bool weighted = shape().architecture == Architecture::kTwoLayerGcn;

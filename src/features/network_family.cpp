@@ -29,11 +29,16 @@ void NetworkFamily::save(Writer& writer) const {
 
 Matrix NetworkFamily::compute(Workspace& workspace, std::span<const AccountId> accounts) const {
   const Gather gather = gatherer(workspace, accounts);
-  Matrix rows(accounts.size(), shape_.outputs);
-  parallel_for(accounts.size(), kAccountsAPiece, [&](size_t begin, size_t end) {
+  return encode(accounts.size(),
+                [&](size_t i, Samples& samples) { gather(accounts[i], SIZE_MAX, samples); });
+}
+
+Matrix NetworkFamily::encode(size_t count, const std::function<void(size_t, Samples&)>& add) const {
+  Matrix rows(count, shape_.outputs);
+  parallel_for(count, kAccountsAPiece, [&](size_t begin, size_t end) {
     Samples samples;
     samples.clear(shape_.inputs);
-    for (size_t i = begin; i < end; ++i) gather(accounts[i], SIZE_MAX, samples);
+    for (size_t i = begin; i < end; ++i) add(i, samples);
     const std::unique_ptr<Encoder> encoder = encoder_->copy();
     std::ranges::copy(encoder->forward(samples, false).values(), rows.row(begin).begin());
   });

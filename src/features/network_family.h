@@ -27,6 +27,9 @@ class NetworkFamily : public Family {
   // The result may be called from any thread, for these accounts.
   virtual Gather gatherer(Workspace& workspace, std::span<const AccountId> accounts) const = 0;
 
+  // The network's output for the samples that add(i, samples) adds, from any thread.
+  Matrix encode(size_t count, const std::function<void(size_t, Samples&)>& add) const;
+
   const EncoderShape& shape() const { return shape_; }
 
  private:

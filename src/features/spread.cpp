@@ -1,7 +1,8 @@
 #include "features/spread.h"
 
+#include "base/parallel.h"
 #include "features/link_sample.h"
-#include "features/row_by_row.h"
+#include "features/workspace.h"
 
 namespace chainsift {
 namespace {
@@ -13,41 +14,93 @@ Scaler fit_scaler(const FamilyPtr& family, Fitting& fitting) {
   return {fitting.workspace.rows(family, sample.accounts), Scaler::Tails::kTamed};
 }
 
+constexpr size_t kTermsAtOnce = 128;
+
+// One account's part in a row of the result.
+struct Term {
+  size_t row;
+  AccountId account;
+  double weight = 0;
+};
+
+// Adds up rows that lie anywhere in memory. They are fetched many at a time, so the waits overlap.
+struct Adder {
+  void add_terms() {
+    fetched.resize(terms.size(), kept.width());
+    for (size_t t = 0; t < terms.size(); ++t) {
+      std::ranges::copy(kept.row(terms[t].account), fetched.row(t).begin());
+    }
+    if (scaled != nullptr) scaled->scale(fetched);
+    for (size_t t = 0; t < terms.size(); ++t) {
+      if (std::exchange(row, terms[t].row) != terms[t].row) sums.assign(kept.width(), 0);
+      double* const sum = sums.data();
+      const float* const values = fetched.row(t).data();
+      const double weight = terms[t].weight;
+      float* const out = result.row(row).data();
+#pragma omp simd
+      for (size_t c = 0; c < kept.width(); ++c) out[c] = sum[c] += weight * values[c];
+    }
+    terms.clear();
+  }
+
+  const KeptRows& kept;
+  const GraphInput* scaled;
+  Matrix& result;
+  std::vector<Term> terms;
+  Matrix fetched;
+  size_t row = SIZE_MAX;
+  std::vector<double>
+      sums;  // Doubles, so that the order of the neighbours does not show in floats.
+};
+
 class Spread : public Family {
  public:
   enum class Rule : uint8_t { kConvolution, kMean };
 
-  Spread(FamilyPtr input, Rule rule) : input_(std::move(input)), rule_(rule) {}
+  Spread(FamilyPtr input, Rule rule)
+      : input_(std::move(input)),
+        scaled_(dynamic_cast<const GraphInput*>(input_.get())),
+        rule_(rule) {}
 
   std::vector<Feature> features() const override { return input_->features(); }
   int reach() const override { return input_->reach() + 1; }
 
   Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
+    // Scaling a row each time that it is read costs less than keeping it scaled as well.
+    const KeptRows& kept =
+        workspace.keep_with_neighbours(scaled_ != nullptr ? scaled_->unscaled() : input_, accounts);
     const Graph& graph = workspace.graph();
-    const KeptRows& rows = workspace.keep_with_neighbours(input_, accounts);
-    return row_by_row(accounts, rows.width(), [&](AccountId account, std::span<float> result) {
-      // In doubles, so that the order of the neighbours does not show in the floats.
-      thread_local std::vector<double> memory;
-      memory.assign(result.size(), 0);
-      double* const sums = memory.data();
-      const auto add = [&](AccountId other, double weight) {
-        const float* row = rows.row(other).data();
-#pragma omp simd
-        for (size_t c = 0; c < result.size(); ++c) sums[c] += weight * row[c];
-      };
-      const std::span<const Neighbour> neighbours = graph.neighbours(account);
-      if (rule_ == Rule::kConvolution) add(account, convolution_weight(graph, account, account));
-      for (const Neighbour& neighbour : neighbours) {
-        add(neighbour.account, rule_ == Rule::kMean
-                                   ? 1 / static_cast<double>(neighbours.size())
-                                   : convolution_weight(graph, account, neighbour.account));
+    Matrix result(accounts.size(), kept.width());
+    parallel_for(accounts.size(), 256, [&](size_t begin, size_t end) {
+      Adder adder{kept, scaled_, result};
+      for (size_t i = begin; i < end; ++i) {
+        const std::span<const Neighbour> neighbours = graph.neighbours(accounts[i]);
+        if (rule_ == Rule::kConvolution) adder.terms.push_back({i, accounts[i]});
+        for (const Neighbour& neighbour : neighbours) {
+          adder.terms.push_back({i, neighbour.account});
+          if (adder.terms.size() >= kTermsAtOnce) add_terms(graph, accounts, adder);
+        }
       }
-      std::ranges::copy(memory, result.begin());
+      add_terms(graph, accounts, adder);
     });
+    return result;
   }
 
  private:
+  void add_terms(const Graph& graph, std::span<const AccountId> accounts, Adder& adder) const {
+    for (Term& term : adder.terms) {
+      const std::span<const float> row = adder.kept.row(term.account);
+      for (size_t c = 0; c < row.size(); c += 16) __builtin_prefetch(&row[c]);
+      __builtin_prefetch(&row.back());
+      const AccountId account = accounts[term.row];
+      term.weight = rule_ == Rule::kMean ? 1 / static_cast<double>(graph.neighbours(account).size())
+                                         : convolution_weight(graph, account, term.account);
+    }
+    adder.add_terms();
+  }
+
   FamilyPtr input_;
+  const GraphInput* scaled_;  // The input, if it is one.
   Rule rule_;
 };
 

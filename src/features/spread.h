@@ -12,6 +12,8 @@ class GraphInput : public Family {
   explicit GraphInput(Reader& reader);
 
   size_t width() const { return scaler_.width(); }
+  const FamilyPtr& unscaled() const { return source_.family; }
+  void scale(Matrix& rows) const { scaler_.apply(rows); }
 
   std::vector<Feature> features() const override { return source_.family->features(); }
   int reach() const override { return source_.family->reach(); }

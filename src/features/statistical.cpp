@@ -4,30 +4,43 @@
 
 #include <array>
 
+#include "base/sort.h"
 #include "features/row_by_row.h"
 
 namespace chainsift {
 namespace {
 
+double times_own_log(double value) { return value > 0 && value != 1 ? value * std::log(value) : 0; }
+
 // The six aggregates of HNND's equation 1, over values that are not negative. All are 0 of nothing.
 class Aggregates {
  public:
   void add(double value) {
-    if (count_++ == 0) first_ = least_ = value;
+    // Most accounts have one value, and need no logarithm.
+    if (count_++ == 0) {
+      first_ = least_ = most_ = sum_ = value;
+      return;
+    }
     least_ = std::min(least_, value);
     most_ = std::max(most_, value);
     sum_ += value;
     // Offsets from the first value keep the deviation of equal values at exactly zero.
     offsets_ += value - first_;
     squares_ += (value - first_) * (value - first_);
-    if (value > 0 && value != 1) weighted_logs_ += value * std::log(value);
+    later_logs_ += times_own_log(value);
   }
 
   void write(RowWriter& row) const {
-    const double count = std::max<double>(count_, 1);
+    if (count_ < 2) {
+      for (int same = 0; same < 4; ++same) row.add(first_);
+      for (int zero = 0; zero < 2; ++zero) row.add(0);
+      return;
+    }
+    const auto count = static_cast<double>(count_);
     const double variance = squares_ / count - (offsets_ / count) * (offsets_ / count);
     // The entropy of each value's share of the sum.
-    const double entropy = most_ < sum_ ? std::log(sum_) - weighted_logs_ / sum_ : 0;
+    const double entropy =
+        most_ < sum_ ? std::log(sum_) - (times_own_log(first_) + later_logs_) / sum_ : 0;
     for (const double value : {sum_, most_, least_, sum_ / count,
                                std::sqrt(std::max(variance, 0.0)), std::max(entropy, 0.0)}) {
       row.add(value);
@@ -49,36 +62,64 @@ class Aggregates {
  private:
   uint64_t count_ = 0;
   double first_ = 0, least_ = 0, most_ = 0, sum_ = 0;
-  double offsets_ = 0, squares_ = 0, weighted_logs_ = 0;
+  double offsets_ = 0, squares_ = 0, later_logs_ = 0;
 };
 
-// Transfers between two of an account's neighbours. Each neighbour's list is either scanned or
-// searched, whichever is shorter work, so an account beside a hub never walks the hub's list.
+constexpr size_t kAhead = 8;
+
+// Accounts' numbers are spread evenly, so a guess by proportion lands close, and the search widens
+// from there.
+uint32_t transfers_with(std::span<const Neighbour> list, AccountId account) {
+  if (account > list.back().account) return 0;
+  size_t low = list.size() * account / (list.back().account + 1);
+  size_t high = low;
+  for (size_t step = 16; low > 0 && list[low].account > account; step *= 4) {
+    high = std::exchange(low, low - std::min(low, step));
+  }
+  for (size_t step = 16; list[high].account < account; step *= 4) {
+    low = std::exchange(high, std::min(high + step, list.size() - 1));
+  }
+  const Neighbour& found =
+      *std::ranges::lower_bound(&list[low], &list[high], account, {}, &Neighbour::account);
+  return found.account == account ? found.transfers() : 0;
+}
+
+// Transfers between two of an account's neighbours. Each link is looked for in the shorter list of
+// its two ends, so an account beside a hub never walks the hub's list.
 uint64_t transfers_among_neighbours(const Graph& graph, std::span<const Neighbour> ring) {
   if (ring.size() < 2) return 0;
+  thread_local std::vector<uint64_t> by_size;
+  std::vector<uint64_t>& members = by_size;
+  members.clear();
+  for (const Neighbour& member : ring) {
+    const std::span<const Neighbour> theirs = graph.neighbours(member.account);
+    if (theirs.size() < 2) continue;
+    __builtin_prefetch(theirs.data());
+    members.push_back(theirs.size() << 32 | member.account);
+  }
+  if (members.size() < 2) return 0;
+  sort_keys(members);
+
   thread_local std::vector<uint64_t> marks;
   marks.resize(std::max(marks.size(), graph.account_count() / 64 + 1));
-  uint64_t* const in_ring = marks.data();
-  for (const Neighbour& member : ring) in_ring[member.account / 64] |= 1ULL << member.account % 64;
+  uint64_t* const waiting = marks.data();
+  for (const AccountId member : members) waiting[member / 64] |= 1ULL << member % 64;
   uint64_t transfers = 0;
-  for (size_t i = 0; i + 1 < ring.size(); ++i) {
-    // Only later members are looked for, so that each pair counts once.
-    const std::span<const Neighbour> later = ring.subspan(i + 1);
-    const std::span<const Neighbour> theirs = graph.neighbours(ring[i].account);
-    if (theirs.size() < 16 * later.size()) {
-      for (size_t j = theirs.size(); j > 0 && theirs[j - 1].account > ring[i].account; --j) {
-        const AccountId other = theirs[j - 1].account;
-        transfers += (in_ring[other / 64] >> other % 64 & 1) * theirs[j - 1].transfers();
+  for (size_t i = 0; i < members.size(); ++i) {
+    const AccountId member = members[i];
+    waiting[member / 64] &= ~(1ULL << member % 64);
+    if (i + kAhead < members.size())
+      __builtin_prefetch(graph.neighbours(members[i + kAhead]).data());
+    const std::span<const uint64_t> later = std::span(members).subspan(i + 1);
+    const std::span<const Neighbour> theirs = graph.neighbours(member);
+    if (theirs.size() < 64 * later.size()) {
+      for (const Neighbour& other : theirs) {
+        transfers += (waiting[other.account / 64] >> other.account % 64 & 1) * other.transfers();
       }
       continue;
     }
-    for (const Neighbour& member : later) {
-      const auto found = std::ranges::lower_bound(theirs, member.account, {}, &Neighbour::account);
-      if (found != theirs.end() && found->account == member.account)
-        transfers += found->transfers();
-    }
+    for (const AccountId other : later) transfers += transfers_with(theirs, other);
   }
-  for (const Neighbour& member : ring) in_ring[member.account / 64] = 0;
   return transfers;
 }
 
@@ -111,14 +152,26 @@ class Statistical : public Family {
   int reach() const override { return 1; }
 
   Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
-    return row_by_row(accounts, split_ ? 42 : 36, [&](AccountId account, std::span<float> values) {
-      RowWriter row(values);
-      describe_history(workspace.graph().history(account), row);
-      describe_surroundings(workspace.graph(), account, row);
+    const Graph& graph = workspace.graph();
+    Matrix rows(accounts.size(), split_ ? 42 : 36);
+    parallel_for(accounts.size(), 256, [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) {
+        if (i + kAhead < end) prefetch_degrees(graph, graph.neighbours(accounts[i + kAhead]));
+        RowWriter row(rows.row(i));
+        describe_history(graph.history(accounts[i]), row);
+        describe_surroundings(graph, accounts[i], row);
+      }
     });
+    return rows;
   }
 
  private:
+  static void prefetch_degrees(const Graph& graph, std::span<const Neighbour> neighbours) {
+    for (const Neighbour& neighbour : neighbours.first(std::min(neighbours.size(), kAhead))) {
+      __builtin_prefetch(&graph.degree(neighbour.account));
+    }
+  }
+
   void describe_history(std::span<const Event> history, RowWriter& row) const {
     std::array<Aggregates, 2> amounts;
     Aggregates gaps;
@@ -137,15 +190,17 @@ class Statistical : public Family {
     uint64_t ends = own.total();
     uint64_t inside = own.total() - own.to_self;
     Aggregates received, sent, total;
-    for (const Neighbour& neighbour : graph.neighbours(account)) {
-      const Degree& degree = graph.degree(neighbour.account);
+    const std::span<const Neighbour> ring = graph.neighbours(account);
+    for (size_t i = 0; i < ring.size(); ++i) {
+      if (i + kAhead < ring.size()) __builtin_prefetch(&graph.degree(ring[i + kAhead].account));
+      const Degree& degree = graph.degree(ring[i].account);
       received.add(degree.received);
       sent.add(degree.sent);
       total.add(degree.total());
       ends += degree.total();
       inside += degree.to_self;
     }
-    inside += transfers_among_neighbours(graph, graph.neighbours(account));
+    inside += transfers_among_neighbours(graph, ring);
     for (const uint64_t count : {uint64_t{own.received}, uint64_t{own.sent}, own.total(), inside,
                                  ends - 2 * inside, ends - inside}) {
       row.add(count);

@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "base/progress.h"
+#include "base/sort.h"
 
 namespace chainsift {
 
@@ -53,7 +54,7 @@ const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const Account
     for (const Neighbour& neighbour : graph_.neighbours(account)) want(neighbour.account);
   }
   if (missing.empty()) return kept;
-  std::ranges::sort(missing);
+  sort_keys(missing);
 
   constexpr size_t kBlock = 1 << 15;
   Progress progress("Computing features", missing.size());

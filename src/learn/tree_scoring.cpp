@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
-#include <unordered_map>
+#include <cmath>
+#include <cstring>
+#include <map>
 
 #include "base/parallel.h"
 #include "base/simd.h"
@@ -18,34 +20,77 @@ namespace chainsift::HWY_NAMESPACE {
 namespace hn = hwy::HWY_NAMESPACE;
 using Floats = hn::ScalableTag<float>;
 using Ints = hn::ScalableTag<int32_t>;
+using Bytes = hn::ScalableTag<int8_t>;
 
 constexpr size_t kVectors = 8;  // Swept together, to hide each comparison's latency.
-constexpr size_t kBlock = kVectors * hn::MaxLanes(Floats());
+constexpr size_t kBlock = kVectors * hn::MaxLanes(Bytes());
 
-// `columns` holds kBlock values for each of the plan's features.
-void sweep(const SweepPlan::Tree& tree, const float* columns, float* sums) {
+size_t exceeded_of_sixteen(const float* thresholds, float value) {
+  const hn::CappedTag<float, 16> d;
+  size_t count = 0;
+  for (size_t i = 0; i < 16; i += hn::Lanes(d)) {
+    count += hn::CountTrue(d, hn::Gt(hn::Set(d, value), hn::LoadU(d, thresholds + i)));
+  }
+  return count;
+}
+
+// From -128, since most instruction sets compare only signed bytes.
+int8_t rank_of(const SweepPlan::Column& column, float value) {
+  const size_t passed = 16 * exceeded_of_sixteen(column.sixteenths.data(), value);
+  return static_cast<int8_t>(passed + exceeded_of_sixteen(&column.thresholds[passed], value) - 128);
+}
+
+HWY_INLINE hn::Vec<Bytes> broadcast(uint32_t four_times) {
+#if HWY_TARGET == HWY_SCALAR
+  return hn::Set(Bytes(), static_cast<int8_t>(four_times));
+#else
+  return hn::BitCast(Bytes(), hn::Set(hn::ScalableTag<uint32_t>(), four_times));
+#endif
+}
+
+void add_leaves(std::span<const float> leaves, const uint8_t* places, float* sums) {
   const Floats d;
   const Ints di;
   const size_t lanes = hn::Lanes(d);
-  hn::Vec<Ints> place[kVectors];
+  for (size_t r = 0; r < kBlock; r += lanes) {
+    const auto place = hn::PromoteTo(di, hn::LoadU(hn::Rebind<uint8_t, Ints>(), places + r));
+    auto value = hn::Zero(d);
+    if (leaves.size() > 8 * lanes) {
+      value = hn::GatherIndex(d, leaves.data(), place);
+    } else {
+      const auto within = hn::IndicesFromVec(d, hn::And(place, hn::Set(di, 2 * lanes - 1)));
+      for (size_t first = 0; first < leaves.size(); first += 2 * lanes) {
+        const auto found = hn::TwoTablesLookupLanes(d, hn::LoadU(d, &leaves[first]),
+                                                    hn::LoadU(d, &leaves[first + lanes]), within);
+        value = hn::IfThenElse(hn::RebindMask(d, hn::Lt(place, hn::Set(di, first))), value, found);
+      }
+    }
+    hn::StoreU(hn::Add(hn::LoadU(d, sums + r), value), d, sums + r);
+  }
+}
+
+// `ranks` holds kBlock of them for each of the plan's columns.
+void sweep(const SweepPlan::Tree& tree, const int8_t* ranks, float* sums) {
+  const Bytes d;
+  const size_t lanes = hn::Lanes(d);
+  hn::Vec<Bytes> place[kVectors];
   HWY_UNROLL(8)
-  for (auto& leaf : place) leaf = hn::Zero(di);
+  for (auto& leaf : place) leaf = hn::Zero(d);
   for (const SweepPlan::Turn& turn : tree.turns) {
-    const float* column = columns + turn.column * kBlock;
-    const auto threshold = hn::Set(d, turn.threshold);
-    const auto from = hn::Set(di, turn.from);
-    const auto to = hn::Set(di, turn.to);
+    const int8_t* column = ranks + turn.column * kBlock;
+    const auto threshold = broadcast(turn.threshold);
+    const auto from = broadcast(turn.from);
+    const auto to = broadcast(turn.to);
     HWY_UNROLL(8)
     for (size_t v = 0; v < kVectors; ++v) {
-      const auto over = hn::RebindMask(di, hn::Gt(hn::Load(d, column + v * lanes), threshold));
+      const auto over = hn::Gt(hn::Load(d, column + v * lanes), threshold);
       place[v] = hn::IfThenElse(hn::MaskedEq(over, place[v], from), to, place[v]);
     }
   }
+  HWY_ALIGN int8_t places[kBlock];
   HWY_UNROLL(8)
-  for (size_t v = 0; v < kVectors; ++v) {
-    const auto leaves = hn::GatherIndex(d, tree.leaves.data(), place[v]);
-    hn::StoreU(hn::Add(hn::LoadU(d, sums + v * lanes), leaves), d, sums + v * lanes);
-  }
+  for (size_t v = 0; v < kVectors; ++v) hn::Store(place[v], d, places + v * lanes);
+  add_leaves(tree.leaves, reinterpret_cast<const uint8_t*>(places), sums);
 }
 
 // All rows step down a level together, so that their loads overlap and no branch depends on them.
@@ -74,20 +119,22 @@ void walk(const TreeNode* nodes, uint32_t root, const float* rows, size_t width,
 
 void sum_leaves_kernel(const TreeNode* nodes, const SweepPlan& plan, const Matrix& rows,
                        size_t begin, size_t end, float* sums) {
-  const auto columns = hwy::AllocateAligned<float>((plan.features.size() + 1) * kBlock);
+  const size_t cells = (plan.columns.size() + 1) * kBlock;
+  const auto ranks = hwy::AllocateAligned<int8_t>(cells);
+  std::memset(ranks.get(), 0, cells);
   for (size_t first = begin; first < end; first += kBlock) {
     const size_t count = std::min(kBlock, end - first);
-    const bool worth_sweeping = count >= kBlock / 8;
-    for (size_t r = 0; worth_sweeping && r < kBlock; ++r) {
-      const float* row = rows.row(first + std::min(r, count - 1)).data();
-      for (size_t c = 0; c < plan.features.size(); ++c) {
-        columns[c * kBlock + r] = row[plan.features[c]];
+    const bool worth_sweeping = count >= std::min<size_t>(kBlock, 16);
+    for (size_t c = 0; worth_sweeping && c < plan.columns.size(); ++c) {
+      const float* values = rows.row(first).data() + plan.columns[c].feature;
+      for (size_t r = 0, width = rows.cols(); r < count; ++r) {
+        ranks[c * kBlock + r] = rank_of(plan.columns[c], values[r * width]);
       }
     }
     std::array<float, kBlock> block{};
     for (const SweepPlan::Tree& tree : plan.trees) {
       if (worth_sweeping && !tree.turns.empty()) {
-        sweep(tree, columns.get(), block.data());
+        sweep(tree, ranks.get(), block.data());
       } else {
         walk(nodes, tree.root, rows.row(first).data(), rows.cols(), count, block.data());
       }
@@ -96,7 +143,7 @@ void sum_leaves_kernel(const TreeNode* nodes, const SweepPlan& plan, const Matri
   }
 }
 
-size_t most_swept_nodes() { return 40 * hn::Lanes(Floats()); }
+size_t most_swept_nodes() { return std::min<size_t>(16 * hn::Lanes(Bytes()), 2 * 256 - 1); }
 
 }  // namespace chainsift::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -107,26 +154,63 @@ namespace chainsift {
 HWY_EXPORT(sum_leaves_kernel);
 HWY_EXPORT(most_swept_nodes);
 
+namespace {
+
+constexpr size_t kThresholdsAColumn = 255;
+
+uint32_t four_times(size_t byte) { return static_cast<uint8_t>(byte) * 0x01010101U; }
+
+struct FeatureColumns {
+  std::vector<float> thresholds;
+  size_t first_column = 0;
+};
+
+void add_columns(uint32_t feature, FeatureColumns& own, std::vector<SweepPlan::Column>& columns) {
+  std::vector<float>& thresholds = own.thresholds;
+  std::ranges::sort(thresholds);
+  thresholds.erase(std::ranges::unique(thresholds).begin(), thresholds.end());
+  own.first_column = columns.size();
+  for (size_t first = 0; first < thresholds.size(); first += kThresholdsAColumn) {
+    SweepPlan::Column& column = columns.emplace_back(feature);
+    column.thresholds.fill(INFINITY);
+    std::copy_n(&thresholds[first], std::min(kThresholdsAColumn, thresholds.size() - first),
+                column.thresholds.begin());
+    for (size_t i = 0; i < 16; ++i) column.sixteenths[i] = column.thresholds[16 * i + 15];
+  }
+}
+
+}  // namespace
+
 SweepPlan plan_sweep(std::span<const TreeNode> nodes, std::span<const uint32_t> roots) {
-  SweepPlan plan;
-  std::unordered_map<uint32_t, uint32_t> columns;
+  const auto swept_nodes = [&](size_t t) {
+    const size_t size = (t + 1 < roots.size() ? roots[t + 1] : nodes.size()) - roots[t];
+    return nodes.subspan(roots[t], size <= HWY_DYNAMIC_DISPATCH(most_swept_nodes)() ? size : 0);
+  };
+  std::map<uint32_t, FeatureColumns> features;
   for (size_t t = 0; t < roots.size(); ++t) {
-    const uint32_t root = roots[t];
-    const size_t end = t + 1 < roots.size() ? roots[t + 1] : nodes.size();
-    SweepPlan::Tree& tree = plan.trees.emplace_back(root);
-    if (end - root > HWY_DYNAMIC_DISPATCH(most_swept_nodes)()) continue;
-    std::vector<int32_t> leftmost;
-    for (size_t i = root; i < end; ++i) {
-      leftmost.push_back(tree.leaves.size());
-      if (nodes[i].is_leaf()) tree.leaves.push_back(nodes[i].value);
+    for (const TreeNode& node : swept_nodes(t)) {
+      if (!node.is_leaf()) features[node.feature].thresholds.push_back(node.value);
     }
-    for (size_t i = root; i < end; ++i) {
-      const TreeNode& node = nodes[i];
-      if (node.is_leaf()) continue;
-      const auto [column, added] = columns.try_emplace(node.feature, columns.size());
-      if (added) plan.features.push_back(node.feature);
-      tree.turns.push_back(
-          {column->second, node.value, leftmost[i - root], leftmost[node.right - root]});
+  }
+  SweepPlan plan;
+  for (auto& [feature, own] : features) add_columns(feature, own, plan.columns);
+
+  for (size_t t = 0; t < roots.size(); ++t) {
+    SweepPlan::Tree& tree = plan.trees.emplace_back(roots[t]);
+    const std::span<const TreeNode> swept = swept_nodes(t);
+    std::vector<size_t> leftmost;
+    for (const TreeNode& node : swept) {
+      leftmost.push_back(tree.leaves.size());
+      if (node.is_leaf()) tree.leaves.push_back(node.value);
+    }
+    tree.leaves.resize(piece_count(tree.leaves.size(), 32) * 32);
+    for (size_t i = 0; i < swept.size(); ++i) {
+      if (swept[i].is_leaf()) continue;
+      const auto& [thresholds, first_column] = features[swept[i].feature];
+      const size_t rank = std::ranges::lower_bound(thresholds, swept[i].value) - thresholds.begin();
+      tree.turns.push_back({static_cast<uint32_t>(first_column + rank / kThresholdsAColumn),
+                            four_times(rank % kThresholdsAColumn - 128), four_times(leftmost[i]),
+                            four_times(leftmost[swept[i].right - tree.root])});
     }
   }
   return plan;

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -10,22 +11,30 @@
 namespace chainsift {
 
 // Small trees are swept, not walked: each split in turn is put to a whole vector of rows, which
-// needs neither branches nor gathers. A row's place is known by the leftmost leaf below it.
+// needs neither branches nor gathers. A row's place is known by the leftmost leaf below it. Places
+// and values are bytes, a value being replaced by how many of the trees' thresholds it exceeds.
 struct SweepPlan {
+  // Up to 255 of a feature's thresholds in order, and then infinities.
+  struct Column {
+    uint32_t feature;
+    std::array<float, 256> thresholds;
+    std::array<float, 16> sixteenths;  // The last of each sixteen.
+  };
+  // Each byte stands four times, since words are broadcast faster.
   struct Turn {
-    uint32_t column;  // Into `features`.
-    float threshold;
-    int32_t from;  // Rows at this leaf and over the threshold
-    int32_t to;    // move to this one.
+    uint32_t column;
+    uint32_t threshold;
+    uint32_t from;  // Rows at this leaf and over the threshold
+    uint32_t to;    // move to this one.
   };
   struct Tree {
     uint32_t root;
-    std::vector<Turn> turns;  // Empty when the tree is walked.
-    std::vector<float> leaves;
+    std::vector<Turn> turns;    // Empty when the tree is walked.
+    std::vector<float> leaves;  // Padded to whole pairs of vectors.
   };
 
   std::vector<Tree> trees;
-  std::vector<uint32_t> features;
+  std::vector<Column> columns;
 };
 
 SweepPlan plan_sweep(std::span<const TreeNode> nodes, std::span<const uint32_t> roots);

@@ -79,7 +79,15 @@ class Judge {
       if (look != 0) looks.push_back(look << 32 | account);
     };
     add(target_);
-    for (const Neighbour& neighbour : ledger_.neighbours(target_)) add(neighbour.account);
+    const std::vector<Neighbour> neighbours = ledger_.neighbours(target_);
+    for (size_t i = 0; i < neighbours.size(); ++i) {
+      if (i + 16 < neighbours.size()) {
+        const std::string_view ahead = ledger_.address(neighbours[i + 16].account);
+        __builtin_prefetch(ahead.data());
+        __builtin_prefetch(ahead.data() + ahead.size());
+      }
+      add(neighbours[i].account);
+    }
     sort_keys(looks);
     for (size_t first = 0, end = 0; first < looks.size(); first = end) {
       while (end < looks.size() && looks[end] >> 32 == looks[first] >> 32) ++end;

@@ -81,6 +81,16 @@ void SegmentBuilder::number_accounts(std::span<const Segment> earlier) {
     return parts_[m.part].accounts[m.account];
   };
 
+  const auto prefetch = [&](std::span<const Mention> bucket) {
+    for (const Mention& m : bucket) __builtin_prefetch(&number(m));
+    for (const Mention& m : bucket) {
+      const Draft& draft = parts_[m.part].draft;
+      const char* record = &draft.names_[draft.records_[m.account]];
+      __builtin_prefetch(record);
+      __builtin_prefetch(record + sizeof(Draft::Header) + 41);  // The end of an EVM address.
+    }
+  };
+
   // Keys are evenly spread, so their top bits cut the sort into small, equal buckets.
   size_t most = 0;
   for (const Part& part : parts_) most += part.accounts.size();
@@ -98,11 +108,7 @@ void SegmentBuilder::number_accounts(std::span<const Segment> earlier) {
   std::vector<size_t> bytes_before(buckets + 1);
   parallel_for(buckets, 1, [&](size_t b, size_t) {
     const std::span bucket(mentions.begin() + starts[b], mentions.begin() + starts[b + 1]);
-    for (const Mention& m : bucket) __builtin_prefetch(&parts_[m.part].draft.records_[m.account]);
-    for (const Mention& m : bucket) {
-      const Draft& draft = parts_[m.part].draft;
-      __builtin_prefetch(&draft.names_[draft.records_[m.account]]);
-    }
+    prefetch(bucket);
     std::ranges::sort(bucket, [&](const Mention& x, const Mention& y) {
       return x.key != y.key ? x.key < y.key : address(x) < address(y);
     });
@@ -141,6 +147,7 @@ void SegmentBuilder::number_accounts(std::span<const Segment> earlier) {
   segment_.address_ends = ends.column();
   segment_.address_bytes = text.column();
   parallel_for(buckets, 1, [&](size_t b, size_t) {
+    prefetch(mentions.subspan(starts[b], starts[b + 1] - starts[b]));
     size_t next = accounts_before[b];
     char* end = text.data() + bytes_before[b];
     for (size_t i = starts[b]; i < starts[b + 1]; ++i) {

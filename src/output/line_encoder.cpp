@@ -15,6 +15,18 @@ namespace {
 
 constexpr size_t kCellsInPiece = 1 << 14;
 constexpr size_t kPiecesInRound = 32;
+constexpr size_t kRowsAhead = 16;
+
+// Sorted rows point to texts all over memory.
+void prefetch_texts(const Table& block, size_t row) {
+  for (const TableColumn& column : block) {
+    if (const auto* texts = std::get_if<std::vector<std::string_view>>(&column.values)) {
+      const std::string_view text = (*texts)[row];
+      __builtin_prefetch(text.data());
+      __builtin_prefetch(text.data() + text.size());
+    }
+  }
+}
 
 class LineEncoder : public TableEncoder {
  public:
@@ -30,7 +42,10 @@ class LineEncoder : public TableEncoder {
         // Neighbouring strings share a cache line, so work on a local one.
         std::string out = std::move(pieces_[begin / grain]);
         out.clear();
-        for (size_t row = begin; row < end; ++row) append_row(out, block, first + row);
+        for (size_t row = begin; row < end; ++row) {
+          if (row + kRowsAhead < end) prefetch_texts(block, first + row + kRowsAhead);
+          append_row(out, block, first + row);
+        }
         pieces_[begin / grain] = std::move(out);
       });
       for (size_t piece = 0; piece < piece_count(count, grain); ++piece) {

@@ -29,12 +29,33 @@ Matrix with_edge_rows(Matrix rows, std::span<const TreeNode> nodes) {
 
 TEST(Forest, ScoresAsLightGbmDoes) {
   const Examples examples = two_clouds(1500, 7, 1, 1);
-  for (const int leaves : {2, 50, 600}) {
+  for (const int leaves : {2, 50, 256, 600}) {
     const LightGbm library({.trees = 12, .tree_leaves = leaves, .leaf_examples = 1}, examples, 1);
     const Forest forest(7, Forest::Sum::kLogOdds, library.nodes());
     const Matrix rows = with_edge_rows(examples.rows, forest.nodes());
     EXPECT_THAT(forest.log_odds(rows), Pointwise(FloatNear(1e-5), library.log_odds(rows)));
     EXPECT_EQ(forest.nodes()[0].cover, 1500);
+  }
+}
+
+// A lone row is walked. Here each feature has more thresholds than one byte can rank.
+TEST(Forest, SweepsManyRowsAsItWalksOne) {
+  Random random(1);
+  std::vector<TreeNode> nodes;
+  const auto draw = [&] { return static_cast<float>(random.uniform()); };
+  for (const int leaves : {1, 2, 33, 100, 129, 256, 256, 256, 256, 257}) {
+    std::vector<GrownNode> tree(2 * leaves - 1, {.cover = 1});
+    for (GrownNode& node : tree) node.value = draw();
+    for (int i = 0; i + 1 < leaves; ++i) {
+      tree[i] = {2 * i + 1, 2 * i + 2, static_cast<uint32_t>(random.below(2)), draw()};
+    }
+    append_tree(tree, nodes);
+  }
+  const Forest forest(2, Forest::Sum::kLogOdds, nodes);
+  const Matrix rows = with_edge_rows(Matrix(1, 2), nodes);
+  const std::vector<float> swept = forest.log_odds(rows);
+  for (uint32_t r = 0; r < rows.rows(); ++r) {
+    ASSERT_EQ(swept[r], forest.log_odds(take_rows(rows, std::array{r}))[0]) << r;
   }
 }
 

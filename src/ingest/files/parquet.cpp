@@ -313,7 +313,12 @@ class ParquetReader {
       // Writers give up on a dictionary that grows large, and then Arrow would have to build one.
       constexpr int64_t kMostBytesEach = 24;
       const auto chunk = metadata_->RowGroup(0)->ColumnChunk(leaf);
+      const auto is_plain = [](const parquet::PageEncodingStats& pages) {
+        return pages.page_type != parquet::PageType::DICTIONARY_PAGE &&
+               pages.encoding == parquet::Encoding::PLAIN;
+      };
       if (chunk->type() == parquet::Type::BYTE_ARRAY &&
+          std::ranges::none_of(chunk->encoding_stats(), is_plain) &&
           chunk->total_uncompressed_size() / kMostBytesEach < chunk->num_values()) {
         columns_.set_read_dictionary(leaf, true);
         coded = true;
