@@ -49,6 +49,7 @@ void Pipeline::for_each_block(
     Workspace& workspace, std::span<const AccountId> accounts,
     const std::function<void(std::span<const AccountId> block, Matrix rows)>& use) const {
   const size_t size = std::clamp<size_t>((1 << 22) / features().size(), 512, 1 << 15);
+  workspace.expect(accounts.size());
   Progress progress("Describing accounts", accounts.size());
   for (size_t first = 0; first < accounts.size(); first += size) {
     const auto block = accounts.subspan(first, std::min(size, accounts.size() - first));

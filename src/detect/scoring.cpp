@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "base/sort.h"
 #include "detect/trainer.h"
 #include "ledger/ledger.h"
 
@@ -28,6 +29,14 @@ uint64_t place(const Verdict& verdict) {
   const uint32_t risk = std::isnan(verdict.score) ? 0 : std::bit_cast<uint32_t>(verdict.score) + 1;
   const uint32_t rank = risk << 2 | (verdict.status == Status::kListed) << 1 | verdict.flagged;
   return uint64_t{~rank} << 32 | verdict.account;
+}
+
+std::vector<Verdict> in_order(std::span<const Verdict> verdicts) {
+  std::vector<uint64_t> places(verdicts.size());
+  std::ranges::transform(verdicts, places.begin(), place);
+  std::vector<Verdict> sorted(verdicts.size());
+  std::ranges::transform(order_of(places), sorted.begin(), [&](uint32_t i) { return verdicts[i]; });
+  return sorted;
 }
 
 }  // namespace
@@ -76,8 +85,7 @@ std::vector<Verdict> score_accounts(const Model* model, Workspace& workspace,
     }
   }
   if (model != nullptr) add_model_verdicts(*model, workspace, for_model, verdicts);
-  std::ranges::sort(verdicts, {}, place);
-  return verdicts;
+  return in_order(verdicts);
 }
 
 }  // namespace chainsift

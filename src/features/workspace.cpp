@@ -8,10 +8,8 @@
 
 namespace chainsift {
 
-KeptRows::KeptRows(size_t accounts, size_t width)
-    : width_(width),
-      values_(std::make_unique_for_overwrite<float[]>(accounts * width)),
-      filled_(accounts) {}
+KeptRows::KeptRows(size_t accounts, size_t width, Use use)
+    : width_(width), values_(accounts * width, use), filled_(accounts), unfilled_(accounts) {}
 
 Workspace::Workspace(const Ledger& ledger, const GraphView& view)
     : ledger_(ledger), view_(view), graph_(ledger, view) {}
@@ -40,14 +38,18 @@ const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const Account
                                 bool with_neighbours) {
   if (!kept_.contains(family)) {
     std::erase_if(kept_, [](const auto& entry) { return entry.first.expired(); });
-    kept_.try_emplace(family, graph_.account_count(), family->features().size());
+    kept_.try_emplace(family, graph_.account_count(), family->features().size(),
+                      expects_all_ ? Use::kDense : Use::kSparse);
   }
   KeptRows& kept = kept_.find(family)->second;
+  if (kept.unfilled_ == 0) return kept;
   std::vector<AccountId> missing;
   const auto want = [&](AccountId account) {
     if (!kept.filled_[account]) missing.push_back(account);
     kept.filled_[account] = true;
   };
+  for (AccountId account = 0; expects_all_ && account < graph_.account_count(); ++account)
+    want(account);
   for (const AccountId account : accounts) {
     want(account);
     if (!with_neighbours) continue;
@@ -65,7 +67,7 @@ const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const Account
       const Matrix rows = family->compute(*this, block);
       parallel_for(block.size(), 4096, [&](size_t begin, size_t end) {
         for (size_t i = begin; i < end; ++i) {
-          std::ranges::copy(rows.row(i), kept.values_.get() + block[i] * kept.width());
+          std::ranges::copy(rows.row(i), kept.values_.data() + block[i] * kept.width());
         }
       });
       progress.advance(block.size());
@@ -74,6 +76,7 @@ const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const Account
     for (const AccountId account : missing) kept.filled_[account] = false;
     throw;
   }
+  kept.unfilled_ -= missing.size();
   return kept;
 }
 

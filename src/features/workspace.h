@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "base/buffer.h"
 #include "features/family.h"
 #include "ledger/graph.h"
 
@@ -10,19 +11,20 @@ namespace chainsift {
 // One family's rows by account, filled in as they are asked for.
 class KeptRows {
  public:
-  KeptRows(size_t accounts, size_t width);
+  KeptRows(size_t accounts, size_t width, Use use);
 
   size_t width() const { return width_; }
   std::span<const float> row(AccountId account) const {
-    return {values_.get() + account * width_, width_};
+    return {values_.data() + account * width_, width_};
   }
 
  private:
   friend class Workspace;
 
   size_t width_;
-  std::unique_ptr<float[]> values_;  // Pages that are never written cost nothing.
+  Buffer<float> values_;
   std::vector<bool> filled_;
+  size_t unfilled_;
 };
 
 // A graph, and the rows that families read from their neighbours. Keeping those is what stops a
@@ -35,6 +37,10 @@ class Workspace {
   const Ledger& ledger() const { return ledger_; }
   const GraphView& view() const { return view_; }
   const Graph& graph() const { return graph_; }
+
+  // Says that so many accounts are about to be asked for. If that is most, kept rows are filled in
+  // for all at once, which reads the graph in order.
+  void expect(size_t accounts) { expects_all_ |= 2 * accounts > graph_.account_count(); }
 
   // What family->compute gives, taken from its kept rows if it has any.
   Matrix rows(const FamilyPtr& family, std::span<const AccountId> accounts);
@@ -50,6 +56,7 @@ class Workspace {
   const Ledger& ledger_;
   GraphView view_;
   Graph graph_;
+  bool expects_all_ = false;
   std::map<std::weak_ptr<const Family>, KeptRows, std::owner_less<>> kept_;
 };
 
