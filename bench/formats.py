@@ -18,7 +18,7 @@ import polars as pl
 
 BINARY = Path(__file__).parents[1] / ".build/release/bin/chainsift"
 ACCOUNTS = 500_000
-RUNS = 3
+RUNS = 5
 col = pl.col
 
 

@@ -339,7 +339,8 @@ class RowReader {
     }
     const bool is_nft = topics.size() > 3;
     Transfer transfer{.time = time(), .block = count(kBlock), .kind = TransferKind::kToken};
-    if (!is_nft && !(transfer.amount = Amount::parse(cell(kValue)))) return kNotATransfer;
+    if (!is_nft) transfer.amount = Amount::parse(cell(kValue));
+    if (!is_nft && !transfer.amount) return kNotATransfer;
     if (name(kToken).empty() || name(kToken) == kEchoToken) return kNotATransfer;
     identify(transfer, "", false);
     transfer.asset = asset(name(kToken), "", !is_nft, is_nft);

@@ -47,9 +47,10 @@ TEST_F(Reading, MovesNothingBeneathARevertedCall) {
 TEST_F(Reading, CountsATransactionAndItsTraceOnce) {
   for (const std::string hash : {"@1", ""}) {
     EXPECT_EQ(read({kTransactions + "@1,0,7,4,@a,@b,1e18\n",
-                    kTraces + "7," + hash + ",4,@a,@b,1e18,call,call,,\n7," + hash +
-                        ",4,@b,@c,1e18,call,delegatecall,0,\n7," + hash +
-                        ",4,@b,@d,1e18,call,call,\"0,0\",\n"}),
+                    kTraces + fmt::format("7,{0},4,@a,@b,1e18,call,call,,\n"
+                                          "7,{0},4,@b,@c,1e18,call,delegatecall,0,\n"
+                                          "7,{0},4,@b,@d,1e18,call,call,\"0,0\",\n",
+                                          hash)}),
               (Texts{"@a>@b 1", "@b>@d 1"}));
   }
 }

@@ -167,7 +167,8 @@ class CsvReader {
       while (!header_.names.empty() && column_key(header_.names.back()).empty()) {
         header_.names.pop_back();
       }
-      if (!header_.names.empty() && (sink_ = open(header_))) return true;
+      if (!header_.names.empty()) sink_ = open(header_);
+      if (sink_) return true;
     }
     return false;
   }

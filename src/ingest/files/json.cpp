@@ -51,7 +51,7 @@ class TreeBuilder {
         text = text.find('\\') == std::string_view::npos
                    ? text.substr(1, text.size() - 2)
                    : std::string_view(unescaped_.emplace_back(value.get_string(true).value()));
-      } else if (text.empty() || !(absl::ascii_isalnum(text[0]) || text[0] == '-')) {
+      } else if (text.empty() || (!absl::ascii_isalnum(text[0]) && text[0] != '-')) {
         throw simdjson::simdjson_error(simdjson::TAPE_ERROR);
       }
       nodes_[at].type = Node::kScalar;
