@@ -9,6 +9,7 @@
 #include <filesystem>
 
 #include "base/error.h"
+#include "base/parallel.h"
 #include "base/sealed.h"
 
 namespace chainsift {
@@ -17,10 +18,19 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uint64_t kAlignment = 64;
-constexpr uint64_t kPieceBytes = 4 << 20;
+constexpr uint64_t kPieceBytes = 8 << 20;
 constexpr uint64_t kAlwaysChecked = 8 << 20;
 
 uint64_t padded(uint64_t size) { return (size + kAlignment - 1) / kAlignment * kAlignment; }
+
+// Mapped pages will be read again if they are needed, and the others are lost.
+void drop_pages(std::string_view bytes) {
+  const size_t page = ::sysconf(_SC_PAGESIZE);
+  const size_t before = -reinterpret_cast<uintptr_t>(bytes.data()) % page;
+  if (bytes.size() < before + page) return;
+  ::madvise(const_cast<char*>(bytes.data()) + before, (bytes.size() - before) / page * page,
+            MADV_DONTNEED);
+}
 
 int64_t modified_time(const std::string& path) {
   std::error_code missing;
@@ -54,13 +64,18 @@ ColumnFileFacts ColumnFileFacts::load(Reader& reader) {
   return {reader.array<uint64_t>(), reader.value<uint32_t>(), reader.value<int64_t>()};
 }
 
-void ColumnFileWriter::add_bytes(std::string_view bytes) {
+void ColumnFileWriter::add_bytes(std::string_view bytes, After after) {
   const auto write = [&](std::string_view piece) {
-    facts_.checksum = checksum(piece, facts_.checksum);
-    file_.write(piece);
+    parallel_for(2, 1, [&](size_t task, size_t) {
+      if (task == 0) file_.write(piece);
+      if (task == 1) facts_.checksum = checksum(piece, facts_.checksum);
+    });
   };
   facts_.sizes.push_back(bytes.size());
-  for (size_t at = 0; at < bytes.size(); at += kPieceBytes) write(bytes.substr(at, kPieceBytes));
+  for (size_t at = 0; at < bytes.size(); at += kPieceBytes) {
+    write(bytes.substr(at, kPieceBytes));
+    if (after == After::kDiscard) drop_pages(bytes.substr(at, kPieceBytes));
+  }
   write(std::string(padded(bytes.size()) - bytes.size(), '\0'));
 }
 
@@ -79,9 +94,7 @@ ColumnFileReader::ColumnFileReader(const std::string& path, ColumnFileFacts fact
   for (uint64_t at = 0; at < size; at += kPieceBytes) {
     const std::string_view piece(mapping_.get() + at, std::min(kPieceBytes, size - at));
     sum = checksum(piece, sum);
-    // Checked pages need not stay in this process's memory.
-    if (size > kAlwaysChecked)
-      ::madvise(const_cast<char*>(piece.data()), piece.size(), MADV_DONTNEED);
+    if (size > kAlwaysChecked) drop_pages(piece);
   }
   if (sum != facts_.checksum) {
     fail("{} is damaged: its checksum does not match", fs::path(path).filename().string());

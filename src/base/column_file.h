@@ -24,9 +24,12 @@ class ColumnFileWriter {
  public:
   explicit ColumnFileWriter(const std::string& path) : file_(path) {}
 
+  // A column that nothing will read again can make way for the file's cache as it is written.
+  enum class After : bool { kKeep, kDiscard };
+
   template <class T>
-  void add(std::span<const T> column) {
-    add_bytes({reinterpret_cast<const char*>(column.data()), column.size_bytes()});
+  void add(std::span<const T> column, After after = After::kKeep) {
+    add_bytes({reinterpret_cast<const char*>(column.data()), column.size_bytes()}, after);
   }
 
   // Where the columns can be read, and what they are, once all have been added.
@@ -35,7 +38,7 @@ class ColumnFileWriter {
   void commit() { file_.commit(); }
 
  private:
-  void add_bytes(std::string_view bytes);
+  void add_bytes(std::string_view bytes, After after);
 
   OutputFile file_;
   ColumnFileFacts facts_;

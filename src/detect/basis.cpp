@@ -63,6 +63,7 @@ AssetId find_asset(const Ledger& ledger, const std::string& asked) {
 
 // Transfers of nothing cost a spammer nothing, so they only break ties.
 std::optional<AssetId> most_used_asset(const Ledger& ledger, std::span<const AccountId> accounts) {
+  if (ledger.assets().size() == 1 && has_amounts(ledger, kNativeAsset)) return kNativeAsset;
   std::vector<bool> chosen(ledger.account_count(), accounts.empty());
   for (const AccountId account : accounts) chosen[account] = true;
   std::vector<std::pair<uint64_t, uint64_t>> uses(ledger.assets().size());

@@ -8,8 +8,11 @@
 
 namespace chainsift {
 
-KeptRows::KeptRows(size_t accounts, size_t width, Use use)
-    : width_(width), values_(accounts * width, use), filled_(accounts), unfilled_(accounts) {}
+KeptRows::KeptRows(size_t accounts, size_t width, bool for_all)
+    : width_(width),
+      values_(accounts * width),
+      places_(for_all ? 0 : accounts, Use::kSparse),
+      filled_(accounts) {}
 
 Workspace::Workspace(const Ledger& ledger, const GraphView& view)
     : ledger_(ledger), view_(view), graph_(ledger, view) {}
@@ -38,11 +41,10 @@ const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const Account
                                 bool with_neighbours) {
   if (!kept_.contains(family)) {
     std::erase_if(kept_, [](const auto& entry) { return entry.first.expired(); });
-    kept_.try_emplace(family, graph_.account_count(), family->features().size(),
-                      expects_all_ ? Use::kDense : Use::kSparse);
+    kept_.try_emplace(family, graph_.account_count(), family->features().size(), expects_all_);
   }
   KeptRows& kept = kept_.find(family)->second;
-  if (kept.unfilled_ == 0) return kept;
+  if (kept.count_ == graph_.account_count()) return kept;
   std::vector<AccountId> missing;
   const auto want = [&](AccountId account) {
     if (!kept.filled_[account]) missing.push_back(account);
@@ -65,10 +67,12 @@ const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const Account
       const auto block =
           std::span(missing).subspan(first, std::min(kBlock, missing.size() - first));
       const Matrix rows = family->compute(*this, block);
+      const size_t place = kept.count_ + first;
       parallel_for(block.size(), 4096, [&](size_t begin, size_t end) {
-        for (size_t i = begin; i < end; ++i) {
-          std::ranges::copy(rows.row(i), kept.values_.data() + block[i] * kept.width());
-        }
+        std::ranges::copy(rows.values().subspan(begin * kept.width(), (end - begin) * kept.width()),
+                          &kept.values_[(place + begin) * kept.width()]);
+        for (size_t i = begin; i < end && !kept.places_.empty(); ++i)
+          kept.places_[block[i]] = place + i;
       });
       progress.advance(block.size());
     }
@@ -76,7 +80,7 @@ const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const Account
     for (const AccountId account : missing) kept.filled_[account] = false;
     throw;
   }
-  kept.unfilled_ -= missing.size();
+  kept.count_ += missing.size();
   return kept;
 }
 

@@ -11,11 +11,11 @@ namespace chainsift {
 // One family's rows by account, filled in as they are asked for.
 class KeptRows {
  public:
-  KeptRows(size_t accounts, size_t width, Use use);
+  KeptRows(size_t accounts, size_t width, bool for_all);
 
   size_t width() const { return width_; }
   std::span<const float> row(AccountId account) const {
-    return {values_.data() + account * width_, width_};
+    return {values_.data() + (places_.empty() ? account : places_[account]) * width_, width_};
   }
 
  private:
@@ -23,8 +23,9 @@ class KeptRows {
 
   size_t width_;
   Buffer<float> values_;
+  Buffer<uint32_t> places_;  // Packs the rows of some accounts together. Empty if all will be kept.
   std::vector<bool> filled_;
-  size_t unfilled_;
+  size_t count_ = 0;
 };
 
 // A graph, and the rows that families read from their neighbours. Keeping those is what stops a

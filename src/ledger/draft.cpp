@@ -4,6 +4,7 @@
 #include <bit>
 #include <cstring>
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "ledger/address.h"
 
@@ -29,12 +30,17 @@ std::string_view Draft::address_at(uint64_t record) const {
 }
 
 void Draft::make_room(size_t more_accounts) {
+  reserve_more(keys_, more_accounts);
+  reserve_more(records_, more_accounts);
   const size_t needed = 2 * (keys_.size() + more_accounts);
   if (needed <= slots_.size()) return;
   if (needed > 2 * kMaxAccounts) fail("a ledger holds at most {} accounts", kMaxAccounts);
-  slots_.assign(std::bit_ceil(needed), 0);
+  slots_ = std::vector<uint64_t>();
+  reserve_more(slots_, std::bit_ceil(needed));
+  slots_.resize(std::bit_ceil(needed));
   const size_t mask = slots_.size() - 1;
   for (size_t account = 0; account < keys_.size(); ++account) {
+    __builtin_prefetch(&slots_[keys_[std::min(account + 16, keys_.size() - 1)] & mask]);
     size_t at = keys_[account] & mask;
     while (slots_[at] != 0) at = (at + 1) & mask;
     slots_[at] = slot_for(keys_[account], records_[account]);
@@ -55,6 +61,7 @@ AccountId Draft::intern(std::string_view canonical, uint64_t key) {
   slots_[at] = slot_for(key, names_.size());
   records_.push_back(names_.size());
   keys_.push_back(key);
+  reserve_more(names_, sizeof header + canonical.size());
   names_.append(reinterpret_cast<const char*>(&header), sizeof header).append(canonical);
   return header.account;
 }
@@ -103,6 +110,11 @@ AssetId Draft::asset(const Asset& asset) {
 }
 
 void Draft::add(const Transfer& transfer) {
+  if (size() == from_.capacity()) {
+    const auto grow = [](auto&... columns) { (reserve_more(columns, columns.size()), ...); };
+    grow(from_, to_, asset_.values, amount_.values, time_.values, block_.values, hash_.values,
+         index_.values);
+  }
   from_.emplace_back();
   to_.emplace_back();
   replace(size() - 1, transfer);

@@ -26,11 +26,13 @@ auto columns_of(SegmentIndex& i) {
 
 // Frees each column as it goes.
 template <class Columns>
-void write_columns(const Writer& head, Columns& columns, ColumnFileWriter& file) {
+void write_columns(const Writer& head, Columns& columns, ColumnFileWriter& file,
+                   ColumnFileWriter::After after) {
   Progress progress("Writing the store", std::tuple_size_v<decltype(columns_of(columns))>);
   file.add(std::span(head.bytes()));
-  std::apply([&](auto&... column) { ((file.add(column), column = {}, progress.advance()), ...); },
-             columns_of(columns));
+  std::apply(
+      [&](auto&... column) { ((file.add(column, after), column = {}, progress.advance()), ...); },
+      columns_of(columns));
 }
 
 template <class Columns>
@@ -52,7 +54,7 @@ void write_rows(Segment segment, std::span<const Asset> new_assets, ColumnFileWr
   if (std::ranges::all_of(segment.asset, [](AssetId a) { return a == kNativeAsset; })) {
     segment.asset = {};
   }
-  write_columns(head, segment, file);
+  write_columns(head, segment, file, ColumnFileWriter::After::kKeep);
 }
 
 void map_rows(ColumnFileReader& file, Ledger& ledger) {
@@ -70,11 +72,12 @@ void map_rows(ColumnFileReader& file, Ledger& ledger) {
 
 constexpr AssetId kNoAsset = UINT32_MAX;
 
+// No other may share the columns.
 void write_index(SegmentIndex index, ColumnFileWriter& file) {
   Writer head;
   head.value(index.view.asset.value_or(kNoAsset));
   head.value<uint8_t>(index.view.times);
-  write_columns(head, index, file);
+  write_columns(head, index, file, ColumnFileWriter::After::kDiscard);
 }
 
 SegmentIndex map_index(ColumnFileReader& file, const Segment& segment) {
