@@ -2,7 +2,11 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "features/behaviour.h"
 #include "features/graph_networks.h"
+#include "features/motifs.h"
+#include "features/nearby_labels.h"
+#include "features/neighbourhood.h"
 #include "features/sequences.h"
 #include "features/spread.h"
 #include "features/statistical.h"
@@ -19,6 +23,10 @@ constexpr FamilyKind stateless(std::string_view name, uint32_t version) {
 }
 
 constexpr FamilyKind kKinds[] = {
+    {"behaviour", 1, false, fit_behaviour, load_behaviour},
+    stateless<neighbourhood_family>("neighbourhood", 1),
+    stateless<motif_family>("motifs", 1),
+    {"nearby-labels", 1, true, fit_nearby_labels, load_nearby_labels},
     stateless<original_family>("original", 1),
     stateless<statistical_family>("statistical", 1),
     stateless<split_statistical_family>("statistical-split", 1),

@@ -14,6 +14,7 @@ struct TrainingAccounts {
   std::vector<AccountId> accounts;
   std::vector<uint8_t> abnormal;
   std::vector<float> weights;
+  size_t presumed = 0;  // So many at the end have no label, and are only presumed normal.
 };
 
 struct NamedFamily {

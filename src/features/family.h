@@ -16,10 +16,15 @@ class Workspace;
 struct Feature {
   std::string name;
   std::string sentence;
+  // For reasons: the words that give one account's value (see telling.h), those for a missing
+  // value, and the feature that speaks for this one. Each may be empty.
+  std::string told;
+  std::string if_missing;
+  std::string told_by;
 };
 
 // A group of features, with whatever it has learned. It does not change once fitted.
-class Family {
+class Family : public std::enable_shared_from_this<Family> {
  public:
   virtual ~Family() = default;
 

@@ -4,6 +4,8 @@ namespace chainsift {
 
 Options FeatureSettings::options() {
   return Options{
+             {"least-transfers", &least_transfers,
+              "Behaviour is judged only from this many transfers that move something", 0, 1000},
              {"embedding-size", &embedding_size, "How many numbers a network's embedding has", 1,
               256},
              {"sequence-length", &sequence_length,

@@ -8,6 +8,7 @@
 namespace chainsift {
 
 struct FeatureSettings {
+  int least_transfers = 0;
   int embedding_size = 8;
   int sequence_length = 15;
   int attention_size = 8;

@@ -50,6 +50,15 @@ class Workspace {
   const KeptRows& keep_with_neighbours(const FamilyPtr& family,
                                        std::span<const AccountId> accounts);
 
+  // Whatever else a family works out about this graph: State(workspace, arguments...), made once.
+  template <class State, class... Arguments>
+  State& state_of(const Family& family, const Arguments&... arguments) {
+    std::erase_if(states_, [](const auto& entry) { return entry.first.expired(); });
+    std::shared_ptr<void>& state = states_[family.weak_from_this()];
+    if (!state) state = std::make_shared<State>(*this, arguments...);
+    return *static_cast<State*>(state.get());
+  }
+
  private:
   const KeptRows& fill(const FamilyPtr& family, std::span<const AccountId> accounts,
                        bool with_neighbours);
@@ -59,6 +68,7 @@ class Workspace {
   Graph graph_;
   bool expects_all_ = false;
   std::map<std::weak_ptr<const Family>, KeptRows, std::owner_less<>> kept_;
+  std::map<std::weak_ptr<const Family>, std::shared_ptr<void>, std::owner_less<>> states_;
 };
 
 }  // namespace chainsift

@@ -1,0 +1,148 @@
+#include "features/label_spread.h"
+
+#include <algorithm>
+
+#include "base/parallel.h"
+
+namespace chainsift {
+namespace {
+
+constexpr uint8_t kSeen = 0x80;
+
+uint32_t transfers_on(const Neighbour& neighbour, size_t side) {
+  return side == 0 ? neighbour.received : neighbour.sent;
+}
+
+}  // namespace
+
+template <size_t kLanes>
+LabelSpread<kLanes>::LabelSpread(Graph graph, const KnownLabels& labels)
+    : graph_(std::move(graph)),
+      labels_(labels),
+      rounds_left_(graph_.account_count(), Use::kSparse),
+      passed_(graph_.account_count(), Use::kSparse) {}
+
+template <size_t kLanes>
+void LabelSpread<kLanes>::want(AccountId account, uint8_t rounds, Work& work) {
+  uint8_t& left = rounds_left_[account];
+  if (left == 0) {
+    // An account with one counterparty could only pass back what came from there.
+    const size_t parties = graph_.neighbours(account).size();
+    left = kSeen;
+    for (size_t round = 0; round < kRounds && parties > 1; ++round) {
+      left |= size_t{parties <= kMostParties[round]} << round;
+    }
+    if (left != kSeen) passed_[account] = &memory_.emplace_back();
+  }
+  if ((left & rounds) == 0) return;
+  for (size_t round = 0; round < kRounds; ++round) {
+    if (((left & rounds) >> round & 1) != 0) work[round].push_back(account);
+  }
+  left &= ~rounds;
+}
+
+template <size_t kLanes>
+void LabelSpread<kLanes>::prepare(std::span<const AccountId> accounts) {
+  Work work;
+  const auto want_around = [&](std::span<const AccountId> centres, uint8_t rounds) {
+    for (const AccountId centre : centres) {
+      for (const Neighbour& neighbour : graph_.neighbours(centre)) {
+        want(neighbour.account, rounds, work);
+      }
+    }
+  };
+  want_around(accounts, (1 << kRounds) - 1);
+  for (size_t round = kRounds - 1; round > 0; --round) want_around(work[round], 1 << (round - 1));
+  for (size_t round = 0; round < kRounds; ++round) {
+    parallel_for(work[round].size(), 512, [&](size_t begin, size_t end) {
+      for (size_t i = begin; i < end; ++i) pass_on(work[round][i], round);
+    });
+  }
+}
+
+template <size_t kLanes>
+void LabelSpread<kLanes>::pass_on(AccountId account, size_t round) {
+  // In doubles, so that the order of the neighbours does not show in the floats.
+  std::array<std::array<std::array<double, kLanes>, 2>, 3> sums{};
+  const auto add = [&](size_t sum, const Passed& from, size_t channel) {
+    for (const size_t c : {0, 1}) {
+      for (size_t lane = 0; lane < kLanes; ++lane) sums[sum][c][lane] += from[channel][c][lane];
+    }
+  };
+  const auto shown = [&](AccountId labelled, size_t lane) {
+    return kLanes == 1 || labels_.lane(labelled) != lane;
+  };
+  const std::span<const Neighbour> neighbours = graph_.neighbours(account);
+  for (const Neighbour& neighbour : neighbours) {
+    const AccountId other = neighbour.account;
+    if (round == 0) {
+      if (!labels_.has(other)) continue;
+      for (const size_t s : {0, 1}) {
+        for (size_t lane = 0; lane < kLanes; ++lane) {
+          sums[s][labels_.abnormal(other)][lane] +=
+              transfers_on(neighbour, s) > 0 && shown(other, lane);
+        }
+      }
+    } else if (const Passed* from = passed_[other]; from != nullptr && round == 1) {
+      for (const size_t s : {0, 1}) {
+        if (transfers_on(neighbour, s) > 0) add(s, *from, kIn + s);
+        add(2, *from, kIn + s);
+      }
+    } else if (from != nullptr) {
+      add(0, *from, kAny2 + round - 2);
+    }
+  }
+
+  const size_t first = round == 0 ? kIn : round == 1 ? kInIn : kAny2 + round - 1;
+  const size_t channels = round == 0 ? 2 : round == 1 ? 3 : 1;
+  const bool known_normal = labels_.has(account) && !labels_.abnormal(account);
+  const double share = 1 / static_cast<double>(neighbours.size());
+  Passed& passed = *passed_[account];
+  for (size_t i = 0; i < channels; ++i) {
+    for (size_t lane = 0; lane < kLanes; ++lane) {
+      passed[first + i][0][lane] = sums[i][0][lane] * share;
+      passed[first + i][1][lane] = known_normal && shown(account, lane) ? 0 : sums[i][1][lane] * share;
+    }
+  }
+}
+
+template <size_t kLanes>
+Surroundings LabelSpread<kLanes>::around(AccountId account, size_t lane) const {
+  Surroundings all;
+  double leans = 0, leaning = 0;
+  for (const Neighbour& neighbour : graph_.neighbours(account)) {
+    const AccountId other = neighbour.account;
+    const bool shown = labels_.has(other) && (kLanes == 1 || labels_.lane(other) != lane);
+    for (const size_t s : {0, 1}) {
+      all.direct[s][labels_.abnormal(other)] += shown && transfers_on(neighbour, s) > 0;
+    }
+    const Passed* passed = passed_[other];
+    if (passed == nullptr) continue;
+    const auto add = [&](Evidence& sum, size_t channel) {
+      for (const size_t c : {0, 1}) sum[c] += (*passed)[channel][c][lane];
+    };
+    Evidence its_own{};
+    for (const size_t s : {0, 1}) {
+      add(its_own, kIn + s);
+      add(all.any_way[0], kIn + s);
+      if (transfers_on(neighbour, s) == 0) continue;
+      add(all.second[s][0], kIn);
+      add(all.second[s][1], kOut);
+      add(all.third[s], kInIn + s);
+    }
+    for (size_t hops = 3; hops <= 6; ++hops) add(all.any_way[hops - 2], kAny2 + hops - 3);
+    if (const double sum = its_own[0] + its_own[1]; sum > 0) {
+      const double lean = static_cast<float>(its_own[1] / sum);
+      all.least_lean = leaning++ == 0 ? lean : std::min(all.least_lean, lean);
+      all.most_lean = std::max(all.most_lean, lean);
+      leans += lean;
+    }
+  }
+  if (leaning > 0) all.mean_lean = leans / leaning;
+  return all;
+}
+
+template class LabelSpread<1>;
+template class LabelSpread<KnownLabels::kLanes>;
+
+}  // namespace chainsift

@@ -1,0 +1,75 @@
+#pragma once
+
+#include <array>
+#include <deque>
+
+#include "base/buffer.h"
+#include "ledger/graph.h"
+
+namespace chainsift {
+
+// Evidence comes in two classes: normal, then abnormal.
+using Evidence = std::array<double, 2>;
+
+// What known labels say of one account. Of two sides, the first is upstream (its senders).
+struct Surroundings {
+  std::array<Evidence, 2> direct{};
+  std::array<std::array<Evidence, 2>, 2> second{};  // By the side of the first hop, then the second.
+  std::array<Evidence, 2> third{};                  // Three hops, all the same way.
+  std::array<Evidence, 5> any_way{};                // Two to six hops, whatever their direction.
+  // The abnormal share of each counterparty's labelled counterparties.
+  double least_lean = -1, most_lean = -1, mean_lean = -1;
+};
+
+// Each account's label, by number.
+class KnownLabels {
+ public:
+  // A labelled account is described without the labels of its own lane, its own among them.
+  static constexpr size_t kLanes = 8;
+
+  explicit KnownLabels(size_t accounts) : codes_(accounts, Use::kSparse) {}
+
+  void set(AccountId account, bool abnormal, size_t lane) {
+    codes_[account] = 1 | size_t{abnormal} << 1 | lane << 2;
+  }
+  bool has(AccountId account) const { return codes_[account] != 0; }
+  bool abnormal(AccountId account) const { return (codes_[account] & 2) != 0; }
+  size_t lane(AccountId account) const { return codes_[account] >> 2; }
+
+ private:
+  Buffer<uint8_t> codes_;
+};
+
+// Spreads labels along links, a round a hop. An account divides what it passes on by its number of
+// counterparties, a hub passes on nothing, and one that is known normal passes on no risk.
+// With one lane all labels count; with KnownLabels::kLanes, each lane lacks its own.
+template <size_t kLanes>
+class LabelSpread {
+ public:
+  static constexpr size_t kRounds = 5;
+  // The most counterparties that an account may have to pass on each round.
+  static constexpr std::array<size_t, kRounds> kMostParties = {1000, 100, 30, 30, 30};
+
+  LabelSpread(Graph graph, const KnownLabels& labels);
+
+  // Works out whatever these accounts' counterparties pass on, unless it is known already.
+  void prepare(std::span<const AccountId> accounts);
+  // For a prepared account, from any thread.
+  Surroundings around(AccountId account, size_t lane) const;
+
+ private:
+  enum Channel : uint8_t { kIn, kOut, kInIn, kOutOut, kAny2, kAny3, kAny4, kAny5, kChannels };
+  using Passed = std::array<std::array<std::array<float, kLanes>, 2>, kChannels>;
+  using Work = std::array<std::vector<AccountId>, kRounds>;
+
+  void want(AccountId account, uint8_t rounds, Work& work);
+  void pass_on(AccountId account, size_t round);
+
+  Graph graph_;
+  const KnownLabels& labels_;
+  Buffer<uint8_t> rounds_left_;  // A bit for each round that it passes and has yet to, and kSeen.
+  Buffer<Passed*> passed_;       // Null for an account that passes on nothing.
+  std::deque<Passed> memory_;
+};
+
+}  // namespace chainsift

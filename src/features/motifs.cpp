@@ -1,0 +1,293 @@
+#include "features/motifs.h"
+
+#include "base/sort.h"
+#include "features/describer.h"
+#include "features/row_by_row.h"
+
+namespace chainsift {
+namespace {
+
+constexpr int kLongestChain = 4;
+
+// Of two values, the first looks upstream (at receipts) and the second downstream.
+struct Motifs {
+  std::array<double, 2> fan{}, fellows{}, reached{}, widest{}, meetings{}, peel{}, single_file{};
+  std::array<double, 3> cycles{};  // Of 2, 3 and 4 accounts.
+  double siblings = 0;
+};
+
+void describe(const Motifs& motifs, Describer out) {
+  for (const size_t s : {0, 1}) {
+    out.side(s);
+    out.add("fan_[in|out]", "it [was paid by|paid] {} account{s} within 30 days", motifs.fan[s]);
+    out.add("fan_[out|in]_member",
+            "one of its [senders made|recipients took] {} payment{s} [to|from] others within 30 days",
+            motifs.fellows[s]);
+    out.add("two_hops_[up|down]",
+            "money could [reach it from|go from it to] {} account{s} in two hops",
+            motifs.reached[s]);
+    out.add("[gather|scatter]_width",
+            "money [reached it from|went from it to] one account by {} go-between{s}",
+            motifs.widest[s]);
+    out.add("[gather|scatter]_count",
+            "money [reached it from|went from it to] {} account{s} by several go-betweens each",
+            motifs.meetings[s]);
+    out.add("peel_[up|down]",
+            "its largest [receipt came down|payment went on down] a peel chain of {} more hop{s}",
+            motifs.peel[s]);
+    out.add("single_file_[up|down]",
+            "{} account{s} in a row [before|after] it had one [sender|recipient] each",
+            motifs.single_file[s]);
+  }
+  out.add("cycles_2", "{} recipient{s} sent money back to it within 30 days", motifs.cycles[0]);
+  out.add("cycles_3", "money came back to it around {} cycle{s} of three accounts",
+          motifs.cycles[1]);
+  out.add("cycles_4", "money came back to it through {} account{s} opposite in a cycle of four",
+          motifs.cycles[2]);
+  out.add("go_between_siblings",
+          "{} other account{s} passed money from one of its senders to one of its recipients",
+          motifs.siblings);
+}
+
+// Whether money that moved at `earlier` can move again at `later`. With no times, it always can.
+bool follows(Time earlier, Time later) {
+  return earlier <= later && later - earlier <= kMotifWindow;
+}
+
+// The far end of a two-hop walk.
+struct Step {
+  AccountId end;
+  AccountId via;
+  Time time;  // Of the far hop.
+
+  auto operator<=>(const Step&) const = default;
+};
+
+class Finder {
+ public:
+  Motifs find(const Graph& graph, AccountId account) {
+    graph_ = &graph;
+    account_ = account;
+    motifs_ = {};
+    const std::span<const Event> history = graph.history(account);
+    walk(history);
+    for (const size_t s : {0, 1}) {
+      motifs_.fan[s] = widest_fan(history, s);
+      count_meetings(s);
+      motifs_.peel[s] = peel_length(history, s);
+      motifs_.single_file[s] = single_file_length(s);
+    }
+    count_cycles(history);
+    count_siblings();
+    return motifs_;
+  }
+
+ private:
+  bool passable(AccountId account) const {
+    return account != account_ && graph_->degree(account).total() <= kMotifTransfers;
+  }
+
+  void walk(std::span<const Event> history) {
+    for (const size_t s : {0, 1}) {
+      onward_[s].clear();
+      beside_[s].clear();
+    }
+    const Degree& degree = graph_->degree(account_);
+    const bool go_between = degree.received > 0 && degree.sent > 0;
+    for (const Event& first : history) {
+      const AccountId via = first.other;
+      if (!passable(via)) continue;
+      double fellows = 0;
+      for (const Event& second : graph_->history(via)) {
+        if (second.other == via) continue;
+        const Step step{second.other, via, second.time};
+        if (second.sent == first.sent) {
+          if (first.sent ? follows(first.time, second.time) : follows(second.time, first.time)) {
+            onward_[first.sent].push_back(step);
+          }
+        } else if (second.other != account_ &&
+                   (follows(first.time, second.time) || follows(second.time, first.time))) {
+          ++fellows;
+          if (go_between) beside_[first.sent].push_back(step);
+        }
+      }
+      motifs_.fellows[first.sent] = std::max(motifs_.fellows[first.sent], fellows);
+    }
+    for (std::vector<Step>& steps : onward_) std::ranges::sort(steps);
+  }
+
+  // Each transfer counts for the windows that end from it until the next with the same party.
+  double widest_fan(std::span<const Event> history, size_t side) {
+    keys_.clear();
+    for (const Event& event : history) {
+      if (event.sent == side && event.other != account_) {
+        keys_.push_back(uint64_t{event.other} << 32 | event.time);
+      }
+    }
+    if (keys_.size() < 2) return keys_.size();
+    sort_keys(keys_);
+    changes_.clear();
+    for (size_t i = 0; i < keys_.size(); ++i) {
+      const uint64_t time = static_cast<Time>(keys_[i]);
+      const auto joins = [&](size_t a, size_t b) {
+        return keys_[a] >> 32 == keys_[b] >> 32 && keys_[b] - keys_[a] <= kMotifWindow;
+      };
+      if (i == 0 || !joins(i - 1, i)) changes_.push_back(time << 1);
+      if (i + 1 == keys_.size() || !joins(i, i + 1)) {
+        changes_.push_back((time + kMotifWindow) << 1 | 1);
+      }
+    }
+    sort_keys(changes_);
+    int64_t open = 0, most = 0;
+    for (const uint64_t change : changes_) most = std::max(most, open += change % 2 == 0 ? 1 : -1);
+    return most;
+  }
+
+  void count_meetings(size_t side) {
+    const std::vector<Step>& steps = onward_[side];
+    for (size_t begin = 0, end = 0; begin < steps.size(); begin = end) {
+      double vias = 0;
+      for (; end < steps.size() && steps[end].end == steps[begin].end; ++end) {
+        vias += end == begin || steps[end].via != steps[end - 1].via;
+      }
+      if (steps[begin].end == account_) {
+        if (side == 1) motifs_.cycles[0] = vias;
+        continue;
+      }
+      ++motifs_.reached[side];
+      motifs_.meetings[side] += vias > 1;
+      motifs_.widest[side] = std::max(motifs_.widest[side], vias);
+    }
+  }
+
+  void count_cycles(std::span<const Event> history) {
+    const auto& [up, down] = onward_;
+    if (down.empty()) return;
+    keys_.clear();
+    for (const Event& last : history) {
+      if (last.sent || !passable(last.other)) continue;
+      const AccountId sender = last.other;
+      for (const Step& step : std::ranges::equal_range(down, sender, {}, &Step::end)) {
+        if (follows(step.time, last.time)) keys_.push_back(uint64_t{sender} << 32 | step.via);
+      }
+    }
+    motifs_.cycles[1] = count_distinct(keys_);
+
+    keys_.clear();
+    for (const Step& away : down) {
+      if (!keys_.empty() && keys_.back() == away.end) continue;
+      const auto ways_back = std::ranges::equal_range(up, away.end, {}, &Step::end);
+      if (!ways_back.empty() && passable(away.end) &&
+          std::ranges::any_of(ways_back, [&](const Step& back) {
+            return back.via != away.via && follows(away.time, back.time);
+          })) {
+        keys_.push_back(away.end);
+      }
+    }
+    motifs_.cycles[2] = keys_.size();
+  }
+
+  // Accounts that one of its senders also paid, and that then paid one of its recipients.
+  void count_siblings() {
+    auto& [paid_too, paying_too] = beside_;
+    if (paid_too.empty() || paying_too.empty()) return;
+    std::ranges::sort(paid_too);
+    keys_.clear();
+    for (const Step& paying : paying_too) {
+      const auto receipts = std::ranges::equal_range(paid_too, paying.end, {}, &Step::end);
+      if (!receipts.empty() && passable(paying.end) &&
+          std::ranges::any_of(receipts, [&](const Step& paid) {
+            return paid.via != paying.via && follows(paid.time, paying.time);
+          })) {
+        keys_.push_back(paying.end);
+      }
+    }
+    motifs_.siblings = count_distinct(keys_);
+  }
+
+  static double count_distinct(std::vector<uint64_t>& keys) {
+    std::ranges::sort(keys);
+    return std::ranges::unique(keys).begin() - keys.begin();
+  }
+
+  // Null when there is none, or when two share the place: names must not choose between them.
+  template <class Fits>
+  static const Event* largest(std::span<const Event> history, size_t side, Fits fits) {
+    const Event* best = nullptr;
+    bool shared = false;
+    for (const Event& event : history) {
+      if (event.sent != side || !(event.amount > 0) || !fits(event)) continue;
+      if (best != nullptr && event.amount < best->amount) continue;
+      shared = best != nullptr && event.amount == best->amount;
+      best = &event;
+    }
+    return shared ? nullptr : best;
+  }
+
+  // In a peel chain each account sends on most of what it got, in one transfer.
+  double peel_length(std::span<const Event> history, size_t side) const {
+    const Event* hop = largest(history, side, [](const Event&) { return true; });
+    for (int length = 0; length < kLongestChain; ++length) {
+      if (hop == nullptr || !passable(hop->other)) return length;
+      const Event* next = largest(graph_->history(hop->other), side, [&](const Event& event) {
+        const Event& earlier = side == 1 ? *hop : event;
+        const Event& later = side == 1 ? event : *hop;
+        return event.other != hop->other && follows(earlier.time, later.time) &&
+               later.amount <= earlier.amount && later.amount >= earlier.amount / 2;
+      });
+      if (next == nullptr) return length;
+      hop = next;
+    }
+    return kLongestChain;
+  }
+
+  double single_file_length(size_t side) const {
+    AccountId at = account_;
+    for (int length = 0; length < kLongestChain; ++length) {
+      const Neighbour* only = nullptr;
+      for (const Neighbour& neighbour : graph_->neighbours(at)) {
+        if ((side == 1 ? neighbour.sent : neighbour.received) == 0) continue;
+        if (only != nullptr) return length;
+        only = &neighbour;
+      }
+      if (only == nullptr) return length;
+      if (!passable(only->account)) return length + 1;
+      at = only->account;
+    }
+    return kLongestChain;
+  }
+
+  const Graph* graph_ = nullptr;
+  AccountId account_ = 0;
+  Motifs motifs_;
+  std::array<std::vector<Step>, 2> onward_;  // Where money came from, and where it went.
+  std::array<std::vector<Step>, 2> beside_;  // Its senders' recipients, its recipients' senders.
+  std::vector<uint64_t> keys_, changes_;
+};
+
+class MotifFamily : public Family {
+ public:
+  MotifFamily() { describe({}, Describer(features_)); }
+
+  std::vector<Feature> features() const override { return features_; }
+  int reach() const override { return kLongestChain; }
+
+  Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
+    return row_by_row(accounts, features_.size(), [&](AccountId account, std::span<float> row) {
+      thread_local Finder finder;
+      describe(finder.find(workspace.graph(), account), Describer(row));
+    });
+  }
+
+ private:
+  std::vector<Feature> features_;
+};
+
+}  // namespace
+
+FamilyPtr motif_family() {
+  static const FamilyPtr family = std::make_shared<MotifFamily>();
+  return family;
+}
+
+}  // namespace chainsift

@@ -1,0 +1,43 @@
+#pragma once
+
+#include "features/catalogue.h"
+#include "ledger/labels.h"
+
+namespace chainsift {
+
+class KnownLabels;
+
+// How near an account is to known abnormal and normal ones. It remembers the labels that it was
+// trained with. An account's own label never comes back to it.
+class NearbyLabels : public Family {
+ public:
+  // Whether each canonical address is abnormal.
+  using Classes = std::vector<std::pair<std::string, bool>>;
+
+  explicit NearbyLabels(Classes classes);
+
+  std::vector<Feature> features() const override;
+  int reach() const override;
+  Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override;
+  void remark_on(Workspace& workspace) const override;
+  bool reads_amounts_or_times() const override { return false; }
+  void save(Writer& writer) const override;
+
+  // The same with more labels, which overrule those that it has.
+  FamilyPtr with(const Labels& fresh) const;
+  const KnownLabels& known(Workspace& workspace) const;
+
+  // The row of an account with no label anywhere near.
+  static std::span<const float> blank_row();
+
+ private:
+  struct State;
+  State& state(Workspace& workspace) const;
+
+  Classes classes_;  // In order of address.
+};
+
+FamilyPtr fit_nearby_labels(Fitting& fitting);
+FamilyPtr load_nearby_labels(Reader& reader);
+
+}  // namespace chainsift

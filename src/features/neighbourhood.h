@@ -1,0 +1,10 @@
+#pragma once
+
+#include "features/family.h"
+
+namespace chainsift {
+
+// What an account's senders and recipients are like, and how its amounts compare with theirs.
+FamilyPtr neighbourhood_family();
+
+}  // namespace chainsift
