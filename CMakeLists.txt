@@ -56,6 +56,9 @@ add_layer(learn USES nn
             simdjson::simdjson absl::strings)
 add_layer(features USES ledger learn LIBRARIES absl::flat_hash_map absl::strings)
 add_layer(detect USES features output LIBRARIES absl::strings)
+set(builtin_model ${PROJECT_SOURCE_DIR}/models/ethereum.model)
+set_source_files_properties(src/detect/builtin.cpp PROPERTIES OBJECT_DEPENDS ${builtin_model}
+  COMPILE_DEFINITIONS CHAINSIFT_BUILTIN_MODEL="${builtin_model}")
 add_layer(evaluate USES detect LIBRARIES nlohmann_json::nlohmann_json absl::strings)
 add_layer(simulate USES ledger output)
 add_layer(cli USES ingest evaluate simulate

@@ -1,10 +1,12 @@
+#include <fmt/format.h>
+
 #include <algorithm>
 
-#include "base/error.h"
 #include "base/progress.h"
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/common.h"
+#include "cli/model_choice.h"
 #include "detect/score_file.h"
 #include "detect/trainer.h"
 #include "ingest/read_labels.h"
@@ -35,34 +37,31 @@ class Score : public Command {
   CommandInfo info() const override {
     return {"score",
             "Write a row for each account, riskiest first",
-            {"score transfers.parquet --model my.model -o scores.csv",
+            {"score my-etherscan-export.csv",
+"score transfers.parquet --model my.model -o scores.csv",
              "score export.csv --labels sanctions.txt --all",
              "score transfers.csv --model my.model --accounts customers.txt --base-rate 0.001"}};
   }
 
   Syntax syntax() override {
     return {input_.positionals(),
-            Options{model_option(model_path_, "The model that `train` wrote"),
-                    labels_option(label_paths_, "Known accounts to screen against"),
+            Options{model_.option(),
+                    labels_option(label_paths_, "Known accounts: they are listed or cleared, and inform the model"),
                     {"accounts", &accounts_path_, "Score only the addresses in this file"},
                     {"all", &all_, "Score the counterparties of exported accounts too"},
                     {"base-rate", &base_rate_,
                      "Rescale scores to this share of abnormal accounts; flags do not change", 1e-9,
                      0.999},
-                    output_option(output_, "The .csv, .parquet or .jsonl file to write"),
+{"reasons", &reasons_, "Give reasons for this many of the riskiest flagged accounts", 0, 1e9},
+output_option(output_, "The .csv, .parquet or .jsonl file to write"),
                     json_option(json_)} +
                 input_.settings.options()};
   }
 
   void run() override {
-    if (model_path_.empty() && label_paths_.empty()) {
-      fail<UsageError>("give --model to score with, --labels to screen against, or both");
-    }
     const TableFormat format = output_format(output_, json_);
-    check_output(output_, {input_.paths, label_paths_, {model_path_, accounts_path_}});
-    std::optional<Model> model;
-    if (!model_path_.empty()) model = load_model(model_path_);
-    if (model && base_rate_ > 0) model->calibration = model->calibration.at_base_rate(base_rate_);
+    check_output(output_, {input_.paths, label_paths_, {model_.path(), accounts_path_}});
+    model_.load();
     std::optional<Labels> labels;
     if (!label_paths_.empty()) labels = read_labels(label_paths_);
 
@@ -71,7 +70,8 @@ class Score : public Command {
     if (labels) labelled = match_and_note(*labels, ledger, LabelUse::kScreening);
     std::vector<std::string> absent;
     const std::vector<AccountId> accounts = chosen_accounts(ledger, labelled, absent);
-    if (!model) note("With no model, only listed accounts have a score.");
+    std::optional<Model> model = model_.take(ledger, labels);
+    if (model && base_rate_ > 0) model->calibration = model->calibration.at_base_rate(base_rate_);
     const Basis basis = model ? model->basis : choose_basis(ledger, accounts_of(labelled), "");
     Workspace workspace(ledger, basis.view_of(ledger));
     note(fmt::format("Asset: {}.", basis.describe_asset()));
@@ -79,7 +79,7 @@ class Score : public Command {
     const std::vector<Verdict> verdicts =
         score_accounts(model ? &*model : nullptr, workspace, accounts, labelled);
     TableWriter writer(output_, format);
-    write_scores(writer, workspace, verdicts, labels ? &*labels : nullptr, absent);
+    write_scores(writer, workspace, verdicts, model ? reasons_for_flags(*model, workspace, verdicts, reasons_) : ReasonTexts(), labels ? &*labels : nullptr, absent);
     writer.commit();
     note_outcome(verdicts, model.has_value());
   }
@@ -107,7 +107,9 @@ class Score : public Command {
 
   Input input_;
   std::vector<std::string> label_paths_;
-  std::string model_path_, accounts_path_;
+  ModelChoice model_;
+  std::string accounts_path_;
+  int reasons_ = 1000;
   std::string output_ = "-";
   double base_rate_ = 0;
   bool all_ = false;

@@ -108,6 +108,13 @@ GraphView Basis::view_of(const Ledger& ledger) const {
   return {id, times};
 }
 
+bool Basis::is_in(const Ledger& ledger) const {
+  if (times && !has_times(ledger)) return false;
+  if (!asset) return true;
+  const auto found = std::ranges::find(ledger.assets(), asset->id, &Asset::id);
+  return found != ledger.assets().end() && has_amounts(ledger, found - ledger.assets().begin());
+}
+
 std::string Basis::describe_asset() const { return asset ? describe(*asset) : "no amounts"; }
 
 void Basis::save(Writer& writer) const {

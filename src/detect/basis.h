@@ -17,6 +17,7 @@ struct Basis {
 
   // Throws Error when the ledger lacks the asset or the times.
   GraphView view_of(const Ledger& ledger) const;
+  bool is_in(const Ledger& ledger) const;
   // "the native coin", "USDT (0xdac1...)" or "no amounts"
   std::string describe_asset() const;
 

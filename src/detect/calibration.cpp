@@ -65,14 +65,6 @@ void fit_platt(std::span<const float> raw, std::span<const uint8_t> abnormal, Ca
   result.intercept = b - a * mean / spread;
 }
 
-// The lowest threshold that no more than `share` of the values pass.
-double threshold_for_share(std::vector<float> values, double share) {
-  const auto allowed = static_cast<size_t>(share * static_cast<double>(values.size()));
-  if (allowed >= values.size()) return -HUGE_VAL;
-  std::ranges::nth_element(values, values.begin() + allowed, std::greater());
-  return values[allowed];
-}
-
 double threshold_for_best_f1(std::span<const float> raw, std::span<const uint8_t> abnormal) {
   std::vector<uint32_t> order(raw.size());
   std::iota(order.begin(), order.end(), 0);
@@ -125,6 +117,13 @@ Calibration Calibration::load(Reader& reader) {
   Reader::expect(loaded.slope > 0 && std::isfinite(loaded.slope + loaded.intercept) &&
                  std::ranges::is_sorted(loaded.ranks));
   return loaded;
+}
+
+double threshold_for_share(std::vector<float> values, double share) {
+  const auto allowed = static_cast<size_t>(share * static_cast<double>(values.size()));
+  if (allowed >= values.size()) return -HUGE_VAL;
+  std::ranges::nth_element(values, values.begin() + allowed, std::greater());
+  return values[allowed];
 }
 
 Calibration calibrate(std::span<const float> raw, std::span<const uint8_t> abnormal,

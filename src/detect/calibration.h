@@ -26,6 +26,9 @@ struct Calibration {
   static Calibration load(Reader& reader);
 };
 
+// The lowest threshold that no more than `share` of the values pass.
+double threshold_for_share(std::vector<float> values, double share);
+
 // Platt's scaling, from outputs for accounts that the pipeline did not learn from. The threshold
 // gives the best F1, or at most `false_alarm_rate` where that is above 0.
 Calibration calibrate(std::span<const float> raw, std::span<const uint8_t> abnormal,

@@ -5,9 +5,30 @@
 #include <algorithm>
 
 #include "base/progress.h"
+#include "features/nearby_labels.h"
 
 namespace chainsift {
 namespace {
+
+// Years later, or in another ledger, few labels are near. The model must then fall back on the
+// rest, and only learns to if some examples make it.
+void repeat_without_labels(double share, uint64_t seed, Prepared& prepared) {
+  auto& [pipeline, examples] = prepared;
+  if (pipeline.nearby_labels() == nullptr || pipeline.families.size() == 1) return;
+  Random random(seed, 1);
+  const size_t count = examples.rows.rows();
+  std::vector<uint32_t> chosen;
+  for (uint32_t r = 0; r < count; ++r) {
+    if (!random.chance(share)) continue;
+    chosen.push_back(r);
+    examples.abnormal.push_back(examples.abnormal[r]);
+    examples.weights.push_back(examples.weights[r]);
+  }
+  Matrix copies = take_rows(examples.rows, chosen);
+  pipeline.blank_label_columns(copies);
+  examples.rows.resize(count + chosen.size(), copies.cols());
+  std::ranges::copy(copies.values(), examples.rows.data() + count * copies.cols());
+}
 
 void balance_examples(const Recipe& recipe, uint64_t seed, Prepared& prepared) {
   Balanced balanced = balance(recipe.balancer, std::move(prepared.examples), seed);
@@ -37,6 +58,30 @@ bool Pipeline::knows(Workspace& workspace, AccountId account) const {
          });
 }
 
+const NearbyLabels* Pipeline::nearby_labels() const {
+  for (const NamedFamily& named : families) {
+    if (const auto* labels = dynamic_cast<const NearbyLabels*>(named.family.get())) return labels;
+  }
+  return nullptr;
+}
+
+void Pipeline::take_labels(const Labels& fresh) {
+  const NearbyLabels* const labels = nearby_labels();
+  for (NamedFamily& named : families) {
+    if (named.family.get() == labels) named.family = labels->with(fresh);
+  }
+}
+
+void Pipeline::blank_label_columns(Matrix& rows) const {
+  size_t column = 0;
+  for (const NamedFamily& named : families) {
+    for (size_t r = 0; r < rows.rows() && named.family.get() == nearby_labels(); ++r) {
+      std::ranges::copy(NearbyLabels::blank_row(), rows.row(r).begin() + column);
+    }
+    column += named.family->features().size();
+  }
+}
+
 Matrix Pipeline::rows(Workspace& workspace, std::span<const AccountId> accounts) const {
   // Later families may keep the rows of earlier ones, which then need no second computing.
   std::vector<Matrix> parts(families.size());
@@ -59,10 +104,11 @@ void Pipeline::for_each_block(
 }
 
 std::vector<float> Pipeline::log_odds(Workspace& workspace,
-                                      std::span<const AccountId> accounts) const {
+                                      std::span<const AccountId> accounts, LabelColumns labels) const {
   std::vector<float> all;
   all.reserve(accounts.size());
   for_each_block(workspace, accounts, [&](std::span<const AccountId> /*block*/, Matrix rows) {
+    if (labels == LabelColumns::kBlank) blank_label_columns(rows);
     if (fusion) rows = fusion->apply(std::move(rows));
     if (classifier) {
       std::ranges::copy(classifier->log_odds(rows), std::back_inserter(all));
@@ -112,6 +158,7 @@ Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccou
   if (recipe.is_anomaly_score()) return prepared;
   examples = {pipeline.rows(fitter.workspace(), training.accounts), training.abnormal,
               training.weights};
+  repeat_without_labels(recipe.label_dropout, seed, prepared);
   if (recipe.balance_first) balance_examples(recipe, seed, prepared);
   pipeline.fusion = fit_fusion(recipe.fusion, examples.rows, seed);
   if (pipeline.fusion) examples.rows = pipeline.fusion->apply(std::move(examples.rows));

@@ -4,8 +4,14 @@
 
 #include "detect/recipe.h"
 #include "features/catalogue.h"
+#include "ledger/labels.h"
 
 namespace chainsift {
+
+class NearbyLabels;
+
+// Blank ones are as they would be with no label anywhere near.
+enum class LabelColumns : bool { kFilled, kBlank };
 
 // A fitted recipe, from accounts to the classifier's log-odds.
 struct Pipeline {
@@ -19,9 +25,16 @@ struct Pipeline {
   bool reads_amounts_or_times() const;
   bool knows(Workspace& workspace, AccountId account) const;
 
+  // Null when it reads no labels.
+  const NearbyLabels* nearby_labels() const;
+  // They join the labels that it remembers, and overrule them.
+  void take_labels(const Labels& fresh);
+  void blank_label_columns(Matrix& rows) const;
+
   // The families' columns side by side.
   Matrix rows(Workspace& workspace, std::span<const AccountId> accounts) const;
-  std::vector<float> log_odds(Workspace& workspace, std::span<const AccountId> accounts) const;
+  std::vector<float> log_odds(Workspace& workspace, std::span<const AccountId> accounts,
+ LabelColumns labels = LabelColumns::kFilled) const;
 
   // Hands the rows over a block at a time, so that no table of all accounts is ever held.
   void for_each_block(

@@ -24,6 +24,9 @@ Options Recipe::options() {
               1000},
              {"unlabelled-weight", &unlabelled_weight,
               "The weight of such an account beside a labelled one", 0.001, 1},
+             {"label-dropout", &label_dropout,
+              "The share of examples shown again with no labels nearby, so that the model also "
+              "works far from its labels", 0, 1},
              {.name = "threshold",
               .field = &threshold,
               .help = "Calibrate and choose the threshold on held-out training labels, or keep "
@@ -42,6 +45,15 @@ std::span<const Method> methods() {
   // The SDA's columns are much alike, and trees that choose among all of them overfit.
   static const Flags::value_type few_features = {"tree-feature-share", "0.1"};
   static const std::vector<Method> all = {
+      {"sift",
+       "An account's behaviour, its neighbours, motifs and the labels nearby, in boosted trees",
+       {{"features", "behaviour,neighbourhood,motifs,nearby-labels"},
+        {"trees", "160"},
+        {"tree-rate", "0.08"},
+        {"tree-leaves", "31"},
+        {"tree-bins", "63"},
+        {"tree-feature-share", "0.3"},
+        {"tree-l2", "1"}}},
       {"hnnd",
        "HNND: statistics, T2GAT and a graph autoencoder, fused by a denoising autoencoder",
        {{"features", "statistical,t2gat,gcn-autoencoder"}, {"fusion", "sda"}, few_features}},

@@ -24,8 +24,10 @@ struct Recipe {
   ClassifierSettings classifier;
   double unlabelled_ratio = 1.5;
   double unlabelled_weight = 0.3;
+  double label_dropout = 0.5;
   std::string threshold = "held-out";
   double false_alarm_rate = 0;
+  bool threshold_by_group = false;  // The rate holds in each Label::group. Set by the caller.
 
   Options options();
 

@@ -5,6 +5,7 @@
 #include "base/parallel.h"
 #include "base/progress.h"
 #include "detect/dealings.h"
+#include "detect/reasons.h"
 #include "ledger/ledger.h"
 
 namespace chainsift {
@@ -15,6 +16,8 @@ struct Row {
   Verdict verdict;
   const Label* label = nullptr;
   const Dealings* dealings = nullptr;
+  std::string_view reasons;
+  PoisoningCounts poisonings{};
 };
 
 template <class Value, class Get>
@@ -29,7 +32,10 @@ Table verdict_columns(std::span<const Row> rows) {
   return {column<Text>("address", rows, [](const Row& r) { return r.address; }),
           column<float>("score", rows, [](const Row& r) { return r.verdict.score; }),
           column<bool>("flagged", rows, [](const Row& r) { return r.verdict.flagged; }),
-          column<Text>("status", rows, [](const Row& r) { return status_name(r.verdict.status); })};
+          column<Text>("status", rows, [](const Row& r) { return status_name(r.verdict.status); }),
+          column<Text>("reasons", rows, [](const Row& r) { return r.reasons; }),
+          column<int64_t>("poisonings_received", rows, [](const Row& r) { return r.poisonings.as_target; }),
+          column<int64_t>("poisonings_sent", rows, [](const Row& r) { return r.poisonings.as_poisoner; })};
 }
 
 void add_screening_columns(std::span<const Row> rows, const Workspace& workspace, Table& table) {
@@ -79,8 +85,24 @@ std::vector<Row> absent_rows(std::span<const std::string> absent, const Labels* 
 
 }  // namespace
 
+ReasonTexts reasons_for_flags(const Model& model, Workspace& workspace,
+                              std::span<const Verdict> verdicts, size_t count) {
+  std::vector<AccountId> accounts;
+  for (const Verdict& verdict : verdicts) {
+    if (accounts.size() == count) break;
+    if (verdict.flagged && verdict.status == Status::kScored) accounts.push_back(verdict.account);
+  }
+  const auto found = find_reasons(model.pipeline, workspace, accounts, 3);
+  ReasonTexts texts;
+  for (size_t i = 0; i < accounts.size(); ++i) {
+    std::string& text = texts[accounts[i]];
+    for (const Reason& reason : found[i]) text += (text.empty() ? "" : "; ") + reason.words;
+  }
+  return texts;
+}
+
 void write_scores(TableWriter& writer, const Workspace& workspace,
-                  std::span<const Verdict> verdicts, const Labels* labels,
+                  std::span<const Verdict> verdicts, const ReasonTexts& reasons, const Labels* labels,
                   std::span<const std::string> absent) {
   const Ledger& ledger = workspace.ledger();
   const auto labelled =
@@ -105,7 +127,9 @@ void write_scores(TableWriter& writer, const Workspace& workspace,
         const Verdict& verdict = verdicts[first + i];
         const auto found = dealings.find(verdict.account);
         rows[i] = {ledger.address(verdict.account), verdict, find_label(labelled, verdict.account),
-                   found != dealings.end() ? &found->second : nullptr};
+                   found != dealings.end() ? &found->second : nullptr,
+                   verdict.flagged && reasons.contains(verdict.account) ? std::string_view(reasons.at(verdict.account)) : "",
+                   workspace.graph().poisoning_counts(verdict.account)};
       }
     });
     write(rows);

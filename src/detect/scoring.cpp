@@ -5,7 +5,10 @@
 #include <bit>
 
 #include "base/sort.h"
+#include "detect/protections.h"
 #include "detect/trainer.h"
+#include "features/label_spread.h"
+#include "features/nearby_labels.h"
 #include "ledger/ledger.h"
 
 namespace chainsift {
@@ -14,7 +17,7 @@ namespace {
 void add_model_verdicts(const Model& model, Workspace& workspace,
                         std::span<const AccountId> accounts, std::vector<Verdict>& verdicts) {
   for (const NamedFamily& named : model.pipeline.families) named.family->remark_on(workspace);
-  const std::vector<float> raw = model.pipeline.log_odds(workspace, accounts);
+  const std::vector<float> raw = protected_log_odds(model, workspace, accounts);
   for (size_t i = 0; i < accounts.size(); ++i) {
     const History history = workspace.ledger().history(accounts[i]);
     const bool partial = history == History::kPartial || history == History::kFragment;
@@ -73,9 +76,13 @@ std::vector<Verdict> score_accounts(const Model* model, Workspace& workspace,
   std::vector<Verdict> verdicts;
   verdicts.reserve(accounts.size());
   std::vector<AccountId> for_model;
+  const NearbyLabels* const memory = model != nullptr ? model->pipeline.nearby_labels() : nullptr;
+  const KnownLabels* const known = memory != nullptr ? &memory->known(workspace) : nullptr;
   for (const AccountId account : accounts) {
     if (const Label* label = find_label(labelled, account)) {
       verdicts.push_back(verdict_of_label(account, *label));
+    } else if (known != nullptr && known->has(account) && !known->abnormal(account)) {
+      verdicts.push_back(verdict_of_label(account, {.abnormal = false}));
     } else if (model != nullptr && model->pipeline.knows(workspace, account)) {
       for_model.push_back(account);
     } else {

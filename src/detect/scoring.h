@@ -28,6 +28,7 @@ std::vector<AccountId> default_accounts(const Ledger& ledger,
                                         std::span<const LabelledAccount> labelled);
 
 // Riskiest first. The user's labels overrule the model, and with no model they are all there is.
+// A model that remembers an account as normal clears it.
 std::vector<Verdict> score_accounts(const Model* model, Workspace& workspace,
                                     std::span<const AccountId> accounts,
                                     std::span<const LabelledAccount> labelled);

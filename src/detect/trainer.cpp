@@ -1,57 +1,48 @@
 #include "detect/trainer.h"
 
 #include <algorithm>
+#include <map>
 #include <numeric>
 
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/text.h"
+#include "detect/presumed.h"
+#include "detect/scoring.h"
 #include "ledger/ledger.h"
 
 namespace chainsift {
 namespace {
 
-constexpr double kBlocklistFalseAlarms = 0.01;
+constexpr double kUsualFalseAlarms = 0.01;
 
 // The first `judged` accounts are those that the calibration and the threshold answer to.
 struct TrainingSet : TrainingAccounts {
   size_t judged = 0;
   bool from_blocklist = false;
 
-  void add(AccountId account, bool is_abnormal, double weight) {
-    accounts.push_back(account);
-    abnormal.push_back(is_abnormal);
-    weights.push_back(static_cast<float>(weight));
-  }
   size_t count(bool is_abnormal) const {
     return std::count(abnormal.begin(), abnormal.begin() + judged, is_abnormal);
   }
 };
 
-// Labels mostly sit on whole histories, and most accounts of a ledger are fragments. A model that
-// has seen no fragment accuses them, so some are shown to it as presumed normal.
-TrainingSet training_set(const Recipe& recipe, const Graph& graph,
+TrainingSet training_set(const Recipe& recipe, FamilyFitter& fitter,
                          std::span<const LabelledAccount> labelled,
                          std::span<const AccountId> hidden, Random& random) {
-  TrainingSet set;
+  const Graph& graph = fitter.workspace().graph();
+  TrainingSet set{classes_of(labelled), labelled.size(), is_blocklist(labelled)};
   std::vector<bool> taken(graph.account_count());
   for (const AccountId account : hidden) taken[account] = true;
-  for (const auto& [account, label] : labelled) {
-    set.add(account, label->abnormal, 1);
-    taken[account] = true;
-  }
-  set.judged = labelled.size();
-  set.from_blocklist = set.count(false) == 0;
-
-  std::vector<AccountId> unlabelled;
-  for (AccountId account = 0; account < taken.size(); ++account) {
-    if (!taken[account]) unlabelled.push_back(account);
-  }
-  auto wanted = static_cast<size_t>(recipe.unlabelled_ratio * static_cast<double>(labelled.size()));
-  if (set.from_blocklist) wanted = std::max<size_t>({wanted, 5 * labelled.size(), 5000});
-  for (const AccountId account : random.sample(std::move(unlabelled), wanted)) {
+  for (const AccountId account : set.accounts) taken[account] = true;
+  const auto wanted =
+      static_cast<size_t>(recipe.unlabelled_ratio * static_cast<double>(labelled.size()));
+  const std::vector<AccountId> presumed =
+      set.from_blocklist ? comparison_group(graph, set.accounts, taken, random)
+                         : unlike_the_labelled(fitter, set.accounts, taken, wanted, random);
+  for (const AccountId account : presumed) {
     set.add(account, false, set.from_blocklist ? 1 : recipe.unlabelled_weight);
   }
+  set.presumed = presumed.size();
   if (set.from_blocklist) set.judged = set.accounts.size();
   return set;
 }
@@ -66,41 +57,68 @@ void check_classes(const TrainingSet& set) {
         abnormal, normal);
   }
   if (set.from_blocklist) {
-    note("No account is labelled normal, so unlabelled accounts stand in for normal ones.");
+    note(
+        "No account is labelled normal, so unlabelled accounts of like activity and period stand "
+        "in for normal ones.");
   }
   if (std::min(abnormal, normal) < 20) {
     note("With fewer than 20 accounts of a class, the scores and the threshold are rough.");
   }
 }
 
-// Whole pipelines are fitted without one fold and asked about it, until enough of the rarer class
-// has been held out to place a threshold.
-Calibration calibrate_held_out(const Recipe& recipe, FamilyFitter& fitter, const TrainingSet& set,
-                               uint64_t seed, Random& random) {
-  constexpr size_t kEnough = 150;
+// Whole pipelines are fitted without one fold and asked about it, until enough has been held out
+// to place a threshold.
+std::vector<Holdout> run_holdouts(const Recipe& recipe, FamilyFitter& fitter, const TrainingSet& set,
+                              double false_alarm_rate, uint64_t seed, Random& random) {
   const size_t rarer = std::min(set.count(true), set.count(false));
   const size_t folds = std::min<size_t>(5, rarer);
+  const auto enough = [&](size_t done) {
+    const double false_alarms = false_alarm_rate * static_cast<double>(done * set.count(false));
+    return !recipe.threshold_by_group && done * rarer >= 150 * folds &&
+           (false_alarm_rate == 0 || false_alarms >= 15 * static_cast<double>(folds));
+  };
   const std::vector<uint32_t> fold_of =
       stratified_folds(std::span(set.abnormal).first(set.judged), folds, random);
+  std::vector<Holdout> holdouts;
+  for (size_t fold = 0; fold < folds && !enough(fold); ++fold) {
+    Holdout& holdout = holdouts.emplace_back();
+    for (size_t i = 0; i < set.accounts.size(); ++i) {
+      TrainingAccounts& part = i < set.judged && fold_of[i] == fold ? holdout.held_out : holdout.learned;
+      part.add(set.accounts[i], set.abnormal[i] != 0, set.weights[i]);
+      part.presumed += i + set.presumed >= set.accounts.size();
+    }
+    holdout.raw = fit_pipeline(recipe, fitter, holdout.learned, seed)
+                    .log_odds(fitter.workspace(), holdout.held_out.accounts);
+  }
+  return holdouts;
+}
+
+Calibration calibrate_on(std::span<const Holdout> holdouts, double false_alarm_rate) {
   std::vector<float> raw;
   std::vector<uint8_t> abnormal;
-  for (size_t fold = 0; fold < folds && fold * rarer < kEnough * folds; ++fold) {
-    TrainingSet rest;
-    std::vector<AccountId> held_out;
-    for (size_t i = 0; i < set.accounts.size(); ++i) {
-      if (i < set.judged && fold_of[i] == fold) {
-        held_out.push_back(set.accounts[i]);
-        abnormal.push_back(set.abnormal[i]);
-      } else {
-        rest.add(set.accounts[i], set.abnormal[i], set.weights[i]);
-      }
-    }
-    std::ranges::copy(
-        fit_pipeline(recipe, fitter, rest, seed).log_odds(fitter.workspace(), held_out),
-        std::back_inserter(raw));
+  for (const Holdout& holdout : holdouts) {
+    std::ranges::copy(holdout.raw, std::back_inserter(raw));
+    std::ranges::copy(holdout.held_out.abnormal, std::back_inserter(abnormal));
   }
-  const bool by_default = recipe.false_alarm_rate == 0 && set.from_blocklist;
-  return calibrate(raw, abnormal, by_default ? kBlocklistFalseAlarms : recipe.false_alarm_rate);
+  return calibrate(raw, abnormal, false_alarm_rate);
+}
+
+// The lowest threshold that keeps to the rate in every group of normal accounts.
+double threshold_for_groups(std::span<const Holdout> holdouts,
+                            std::span<const LabelledAccount> labelled, double false_alarm_rate) {
+  std::map<std::string_view, std::vector<float>> groups;
+  for (const Holdout& holdout : holdouts) {
+    for (size_t i = 0; i < holdout.raw.size(); ++i) {
+      if (holdout.held_out.abnormal[i] != 0) continue;
+      const Label* label = find_label(labelled, holdout.held_out.accounts[i]);
+      groups[label != nullptr ? std::string_view(label->group) : ""].push_back(holdout.raw[i]);
+    }
+  }
+  double threshold = -HUGE_VAL;
+  for (const auto& [name, raw] : groups) {
+    threshold = std::max(threshold, threshold_for_share(raw, false_alarm_rate));
+  }
+  return threshold;
 }
 
 }  // namespace
@@ -122,19 +140,27 @@ Model Trainer::train(const Recipe& recipe, std::span<const LabelledAccount> labe
   model.recipe = values_of(Recipe(recipe).options());
   FamilyFitter& families = fitter(recipe.features);
   Random random(seed_);
+  holdouts_.clear();
   if (recipe.is_anomaly_score() && labelled.empty()) {
     model.pipeline = fit_pipeline(recipe, families, {}, seed_);
     const auto accounts = random.sample(all_accounts(workspace_.ledger()), 100'000);
     model.calibration = calibrate_by_rank(
         model.pipeline.log_odds(workspace_, accounts),
-        recipe.false_alarm_rate > 0 ? recipe.false_alarm_rate : kBlocklistFalseAlarms);
+        recipe.false_alarm_rate > 0 ? recipe.false_alarm_rate : kUsualFalseAlarms);
     return model;
   }
 
-  const TrainingSet set = training_set(recipe, workspace_.graph(), labelled, hidden, random);
+  const TrainingSet set = training_set(recipe, families, labelled, hidden, random);
   check_classes(set);
   if (recipe.threshold == "held-out" || recipe.is_anomaly_score()) {
-    model.calibration = calibrate_held_out(recipe, families, set, seed_, random);
+    const bool by_rate = set.from_blocklist || recipe.threshold_by_group;
+    const double rate =
+        by_rate && recipe.false_alarm_rate == 0 ? kUsualFalseAlarms : recipe.false_alarm_rate;
+    holdouts_ = run_holdouts(recipe, families, set, rate, seed_, random);
+    model.calibration = calibrate_on(holdouts_, rate);
+    if (recipe.threshold_by_group) {
+      model.calibration.threshold = threshold_for_groups(holdouts_, labelled, rate);
+    }
   } else {
     model.calibration.base_rate =
         static_cast<double>(set.count(true)) / static_cast<double>(set.judged);
@@ -148,6 +174,16 @@ std::vector<AccountId> accounts_of(std::span<const LabelledAccount> labelled) {
   std::vector<AccountId> accounts;
   for (const LabelledAccount& one : labelled) accounts.push_back(one.account);
   return accounts;
+}
+
+bool is_blocklist(std::span<const LabelledAccount> labelled) {
+  return std::ranges::all_of(labelled, [](const auto& one) { return one.label->abnormal; });
+}
+
+TrainingAccounts classes_of(std::span<const LabelledAccount> labelled) {
+  TrainingAccounts classes;
+  for (const auto& [account, label] : labelled) classes.add(account, label->abnormal, 1);
+  return classes;
 }
 
 std::vector<AccountId> all_accounts(const Ledger& ledger) {

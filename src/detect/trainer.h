@@ -7,6 +7,13 @@
 
 namespace chainsift {
 
+// A pipeline was fitted without some of the training accounts, and then asked about them.
+struct Holdout {
+  TrainingAccounts learned;
+  TrainingAccounts held_out;
+  std::vector<float> raw;
+};
+
 // Trains models on one ledger. Work that needs no labels is shared between them.
 class Trainer {
  public:
@@ -17,6 +24,9 @@ class Trainer {
   Model train(const Recipe& recipe, std::span<const LabelledAccount> labelled,
               std::span<const AccountId> hidden = {});
 
+  // Those that the last model was calibrated on.
+  std::span<const Holdout> holdouts() const { return holdouts_; }
+
   Workspace& workspace() { return workspace_; }
   FamilyFitter& fitter(const FeatureSettings& settings);
 
@@ -25,9 +35,12 @@ class Trainer {
   uint64_t seed_;
   Workspace workspace_;
   std::optional<FamilyFitter> fitter_;
+  std::vector<Holdout> holdouts_;
 };
 
+bool is_blocklist(std::span<const LabelledAccount> labelled);
 std::vector<AccountId> accounts_of(std::span<const LabelledAccount> labelled);
+TrainingAccounts classes_of(std::span<const LabelledAccount> labelled);
 std::vector<AccountId> all_accounts(const Ledger& ledger);
 
 // A fold for each example, with every class spread evenly over them.

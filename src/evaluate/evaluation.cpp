@@ -3,8 +3,9 @@
 #include <algorithm>
 #include <chrono>
 
-#include "base/error.h"
 #include "base/progress.h"
+#include "detect/presumed.h"
+#include "detect/protections.h"
 #include "ledger/ledger.h"
 
 namespace chainsift {
@@ -22,11 +23,31 @@ std::vector<LabelledAccount> carried_to(const Ledger& ledger,
   return carried;
 }
 
+// A blocklist, and unlabelled accounts to test as if they were normal, spread over its groups.
+Labels with_stand_ins(const Ledger& ledger, std::span<const LabelledAccount> listed,
+                      const std::string& asset, uint64_t seed) {
+  Labels labels;
+  std::vector<bool> taken(ledger.account_count());
+  for (const auto& [account, label] : listed) {
+    labels.push_back(*label);
+    taken[account] = true;
+  }
+  const std::vector<AccountId> abnormal = accounts_of(listed);
+  const Graph graph(ledger, choose_basis(ledger, abnormal, asset).view_of(ledger));
+  Random random(seed, 2);
+  for (const AccountId account : comparison_group(graph, abnormal, taken, random)) {
+    labels.push_back({.address = std::string(ledger.address(account)),
+                      .abnormal = false,
+                      .group = listed[random.below(listed.size())].label->group});
+  }
+  return labels;
+}
+
 }  // namespace
 
 std::vector<Prediction> predict(const Model& model, Workspace& workspace,
                                 std::span<const LabelledAccount> test) {
-  const std::vector<float> raw = model.pipeline.log_odds(workspace, accounts_of(test));
+  const std::vector<float> raw = protected_log_odds(model, workspace, accounts_of(test));
   std::vector<Prediction> predictions;
   for (size_t i = 0; i < test.size(); ++i) {
     const bool known = model.pipeline.knows(workspace, test[i].account);
@@ -39,10 +60,16 @@ std::vector<Prediction> predict(const Model& model, Workspace& workspace,
 Evaluation evaluate(const Ledger& ledger, const Labels& labels, std::span<const Recipe> recipes,
                     const SplitSettings& settings, const std::string& asset, uint64_t seed) {
   const std::vector<LabelledAccount> labelled = match_labels(labels, ledger);
-  if (std::ranges::all_of(labelled, [](const auto& one) { return one.label->abnormal; })) {
-    fail("evaluating needs some accounts labelled normal, and these labels have none");
-  }
-  const Splits splits = make_splits(ledger, labelled, settings, seed);
+  const bool estimated = is_blocklist(labelled);
+  const Labels completed = estimated ? with_stand_ins(ledger, labelled, asset, seed) : Labels();
+  const Splits splits =
+      make_splits(ledger, estimated ? match_labels(completed, ledger) : labelled, settings, seed);
+  const auto to_learn_from = [&](std::vector<LabelledAccount> train) {
+    if (estimated || settings.abnormal_only) {
+      std::erase_if(train, [](const LabelledAccount& one) { return !one.label->abnormal; });
+    }
+    return train;
+  };
 
   const std::optional<Time> date = settings.date();
   const Ledger past =
@@ -60,7 +87,7 @@ Evaluation evaluate(const Ledger& ledger, const Labels& labels, std::span<const 
     MethodResult& result = evaluation.methods.emplace_back(recipe.name);
     std::vector<double> gan_checks;
     for (const Split& split : splits.splits) {
-      const Model model = trainer.train(recipe, carried_to(past, split.train),
+      const Model model = trainer.train(recipe, carried_to(past, to_learn_from(split.train)),
                                         accounts_of(carried_to(past, split.test)));
       std::ranges::copy(predict(model, present ? *present : trainer.workspace(), split.test),
                         std::back_inserter(result.predictions));
@@ -76,6 +103,30 @@ Evaluation evaluate(const Ledger& ledger, const Labels& labels, std::span<const 
         std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count();
     result.metrics = measure(result.predictions, kResamples, seed);
   }
+  std::vector<Holdout> holdouts;
+  holdouts.reserve(splits.splits.size());
+  for (const Split& split : splits.splits) {
+    // Training on a blocklist can succeed where the audit has no second class to learn from.
+    if (!is_blocklist(split.train)) holdouts.push_back({classes_of(split.train), classes_of(split.test)});
+  }
+  evaluation.audit = audit(present ? *present : trainer.workspace(), holdouts, seed);
+  evaluation.estimated = estimated;
+  return evaluation;
+}
+
+Evaluation held_out_evaluation(const Model& model, Trainer& trainer, uint64_t seed) {
+  MethodResult result{model.method};
+  Evaluation evaluation{"held-out training labels", model.basis.describe_asset()};
+  for (const Holdout& holdout : trainer.holdouts()) {
+    for (size_t i = 0; i < holdout.raw.size(); ++i) {
+      result.predictions.push_back(
+          {holdout.raw[i], model.calibration.flags(holdout.raw[i]), holdout.held_out.abnormal[i] != 0});
+    }
+    evaluation.estimated |= holdout.held_out.presumed > 0;
+  }
+  result.metrics = measure(result.predictions, 0, seed);
+  evaluation.methods.push_back(std::move(result));
+  evaluation.audit = audit(trainer.workspace(), trainer.holdouts(), seed);
   return evaluation;
 }
 

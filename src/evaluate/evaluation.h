@@ -1,6 +1,7 @@
 #pragma once
 
 #include "detect/trainer.h"
+#include "evaluate/audit.h"
 #include "evaluate/metrics.h"
 #include "evaluate/splits.h"
 
@@ -18,11 +19,16 @@ struct Evaluation {
   std::string split;
   std::string asset;
   std::vector<MethodResult> methods;
+  std::vector<Shortcut> audit;
+  bool estimated = false;  // No label is normal, so unlabelled accounts were tested in their place.
 };
 
 // Trains each recipe on each split's training labels alone, and measures it on the test labels.
 Evaluation evaluate(const Ledger& ledger, const Labels& labels, std::span<const Recipe> recipes,
                     const SplitSettings& settings, const std::string& asset, uint64_t seed);
+
+// How the trainer's last model did on the labels that it held out. It must have held some out.
+Evaluation held_out_evaluation(const Model& model, Trainer& trainer, uint64_t seed);
 
 // What a model says of labelled accounts. One that it cannot judge gets the lowest score.
 std::vector<Prediction> predict(const Model& model, Workspace& workspace,

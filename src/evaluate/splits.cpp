@@ -94,6 +94,8 @@ Options SplitSettings::options() {
       {"split-column", &split_column, "Train and test as this column of the label file says"},
       {"split-date", &split_date,
        "Train on the ledger before this date, and test on the accounts first seen from it on"},
+      {"abnormal-only", &abnormal_only,
+       "Train on the abnormal labels alone, as on a blocklist, and test on all"},
   };
 }
 

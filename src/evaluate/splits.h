@@ -10,12 +10,13 @@
 
 namespace chainsift {
 
-// At most one of these is set. With none, there are 5 random folds.
+// At most one way to split is set. With none, there are 5 random folds.
 struct SplitSettings {
   int folds = 0;
   std::string fold_column;
   std::string split_column;
   std::string split_date;
+  bool abnormal_only = false;
 
   Options options();
 

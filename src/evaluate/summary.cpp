@@ -10,6 +10,12 @@
 namespace chainsift {
 namespace {
 
+constexpr const char* kEstimated =
+    "These figures are estimates: no account is labelled normal, and the unlabelled ones that "
+    "stand in may include abnormal ones.";
+
+std::string figure(double value) { return std::isnan(value) ? "n/a" : fmt::format("{:.3f}", value); }
+
 std::string with_interval(const Estimate& estimate) {
   if (std::isnan(estimate.value)) return "n/a";
   return fmt::format("{:.3f} ({:.3f}-{:.3f})", estimate.value, estimate.low, estimate.high);
@@ -17,10 +23,22 @@ std::string with_interval(const Estimate& estimate) {
 
 std::string tested_on(const Evaluation& evaluation) {
   const Metrics& counts = evaluation.methods.front().metrics;
-  return fmt::format("Tested on {}: {} abnormal and {}. Amounts: {}.", evaluation.split,
+  return fmt::format("Tested on {}: {} abnormal and {}. Amounts: {}.{}", evaluation.split,
                      with_commas(counts.true_positives + counts.false_negatives),
-                     counted(counts.true_negatives + counts.false_positives, "normal account"),
-                     evaluation.asset);
+                     counted(counts.true_negatives + counts.false_positives, evaluation.estimated ? "unlabelled account" : "normal account"),
+                     evaluation.asset, evaluation.estimated ? std::string("\n") + kEstimated : "");
+}
+
+std::vector<std::vector<std::string>> audit_rows(const Evaluation& evaluation) {
+  std::vector<std::vector<std::string>> rows = {{"Audit", "ROC-AUC", "Average precision"}};
+  const auto add = [&](std::string_view name, double roc_auc, double average_precision) {
+    rows.push_back({std::string(name), figure(roc_auc), figure(average_precision)});
+  };
+  for (const MethodResult& result : evaluation.methods) {
+    add(result.method, result.metrics.roc_auc.value, result.metrics.average_precision.value);
+  }
+  for (const Shortcut& one : evaluation.audit) add(one.title, one.roc_auc, one.average_precision);
+  return rows;
 }
 
 std::vector<std::vector<std::string>> figure_rows(const Evaluation& evaluation) {
@@ -33,6 +51,12 @@ std::vector<std::vector<std::string>> figure_rows(const Evaluation& evaluation) 
     }
   }
   return rows;
+}
+
+std::string audit_text(const Evaluation& evaluation) {
+  std::string text = align_columns(audit_rows(evaluation));
+  for (const std::string& warning : audit_warnings(evaluation.audit)) text += warning + "\n";
+  return text;
 }
 
 LineChart precision_recall_chart(const Evaluation& evaluation) {
@@ -68,6 +92,8 @@ std::string evaluation_page(const Evaluation& evaluation) {
   Page page("chainsift evaluation");
   page.paragraph(tested_on(evaluation));
   page.table(figure_rows(evaluation), "Figures, with 95% bootstrap intervals");
+  page.table(audit_rows(evaluation), "What plain facts achieve alone");
+  for (const std::string& warning : audit_warnings(evaluation.audit)) page.paragraph(warning);
   page.chart(precision_recall_chart(evaluation));
   page.chart(calibration_chart(evaluation));
   return page.html();
@@ -80,10 +106,10 @@ std::string evaluation_text(const Evaluation& evaluation) {
   std::string text = tested_on(evaluation) + "\n";
   for (size_t first = 1; first < rows.size(); first += kAbreast) {
     std::vector<std::vector<std::string>> table;
-    for (size_t figure = 0; figure < rows[0].size(); ++figure) {
-      table.push_back({figure == 0 ? "Figure (95% interval)" : rows[0][figure]});
+    for (size_t field = 0; field < rows[0].size(); ++field) {
+      table.push_back({field == 0 ? "Figure (95% interval)" : rows[0][field]});
       for (size_t r = first; r < std::min(first + kAbreast, rows.size()); ++r) {
-        table.back().push_back(rows[r][figure]);
+        table.back().push_back(rows[r][field]);
       }
     }
     text += "\n" + align_columns(table);
@@ -92,7 +118,15 @@ std::string evaluation_text(const Evaluation& evaluation) {
     if (result.gan_check)
       text += fmt::format("\n{}: {}\n", result.method, describe_gan_check(*result.gan_check));
   }
+  if (!evaluation.audit.empty()) text += "\n" + audit_text(evaluation);
   return text;
+}
+
+std::string held_out_text(const Evaluation& evaluation) {
+  const Metrics& metrics = evaluation.methods.front().metrics;
+  return fmt::format("{}\nAt its threshold it finds {:.0f}% of the abnormal ones, with {:.1f}% false alarms.\n{}",
+                     tested_on(evaluation), 100 * metrics.recall.value,
+                     100 * metrics.false_alarm_rate.value, audit_text(evaluation));
 }
 
 std::string evaluation_json(const Evaluation& evaluation) {
@@ -116,7 +150,14 @@ std::string evaluation_json(const Evaluation& evaluation) {
     entry["seconds"] = result.seconds;
     methods.push_back(entry);
   }
-  const Json all = {{"split", evaluation.split}, {"asset", evaluation.asset}, {"methods", methods}};
+  Json audit = Json::object();
+  for (const Shortcut& shortcut : evaluation.audit) {
+    audit[shortcut.key] = {{"roc_auc", shortcut.roc_auc},
+                           {"average_precision", shortcut.average_precision},
+                           {"tells_apart", shortcut.tells_apart()}};
+  }
+  const Json all = {{"split", evaluation.split}, {"asset", evaluation.asset},
+                    {"estimated", evaluation.estimated}, {"methods", methods}, {"audit", audit}};
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

@@ -15,6 +15,12 @@ struct TrainingAccounts {
   std::vector<uint8_t> abnormal;
   std::vector<float> weights;
   size_t presumed = 0;  // So many at the end have no label, and are only presumed normal.
+
+  void add(AccountId account, bool is_abnormal, double weight) {
+    accounts.push_back(account);
+    abnormal.push_back(is_abnormal);
+    weights.push_back(static_cast<float>(weight));
+  }
 };
 
 struct NamedFamily {

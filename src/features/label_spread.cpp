@@ -93,7 +93,7 @@ void LabelSpread<kLanes>::pass_on(AccountId account, size_t round) {
     }
   }
 
-  const size_t first = round == 0 ? kIn : round == 1 ? kInIn : kAny2 + round - 1;
+  const size_t first = round == 0 ? size_t{kIn} : round == 1 ? size_t{kInIn} : kAny2 + round - 1;
   const size_t channels = round == 0 ? 2 : round == 1 ? 3 : 1;
   const bool known_normal = labels_.has(account) && !labels_.abnormal(account);
   const double share = 1 / static_cast<double>(neighbours.size());

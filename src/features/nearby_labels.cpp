@@ -56,7 +56,7 @@ void describe_near(const Surroundings& all, size_t parties, Describer& out) {
           all.mean_lean);
 }
 
-void fill(const Surroundings& all, size_t parties, std::span<float> row) {
+void fill_row(const Surroundings& all, size_t parties, std::span<float> row) {
   Describer out(row);
   describe_near(all, parties, out);
   each_far_path(all, [&](std::string_view, std::string_view, const Evidence& evidence) {
@@ -139,7 +139,7 @@ Matrix NearbyLabels::compute(Workspace& workspace, std::span<const AccountId> ac
   spread.for_unlabelled.prepare(by_label[0]);
   spread.for_labelled.prepare(by_label[1]);
   return row_by_row(accounts, all_features().size(), [&](AccountId account, std::span<float> row) {
-    fill(spread.known.has(account) ? spread.for_labelled.around(account, spread.known.lane(account))
+    fill_row(spread.known.has(account) ? spread.for_labelled.around(account, spread.known.lane(account))
                                    : spread.for_unlabelled.around(account, 0),
          workspace.graph().neighbours(account).size(), row);
   });
@@ -160,7 +160,7 @@ FamilyPtr NearbyLabels::with(const Labels& fresh) const {
 std::span<const float> NearbyLabels::blank_row() {
   static const std::vector<float> row = [] {
     std::vector<float> values(all_features().size());
-    fill({}, 1, values);
+    fill_row({}, 1, values);
     return values;
   }();
   return row;

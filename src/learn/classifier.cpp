@@ -41,6 +41,7 @@ Options ClassifierSettings::options() {
       {"tree-feature-share", &tree_feature_share,
        "Share of the features that a split chooses from (0: the classifier's own)", 0, 1},
       {"tree-l2", &tree_l2, "L2 penalty on boosted leaves (0: the classifier's own)", 0, 1e6},
+      {"tree-bins", &tree_bins, "Most values of a feature that LightGBM tells apart", 2, 255},
       {"svm-c", &svm_c, "The SVM's cost of a mistake", 1e-6, 1e6},
       {"svm-gamma", &svm_gamma, "How fast the SVM's kernel falls with squared distance", 1e-12,
        1e6},

@@ -21,6 +21,7 @@ struct ClassifierSettings {
   int leaf_examples = 0;
   double tree_feature_share = 0;
   double tree_l2 = 0;
+  int tree_bins = 255;
 
   double svm_c = 1;
   double svm_gamma = 0.001;

@@ -28,11 +28,11 @@ std::string parameters(const ClassifierSettings& settings, const Matrix& rows, u
       "objective=binary verbosity=-1 deterministic=true force_col_wise=true "
       "is_enable_sparse=false use_missing=false seed={} num_threads={} learning_rate={} "
       "num_leaves={} max_depth={} min_data_in_leaf={} min_data_in_bin={} "
-      "feature_fraction_bynode={} lambda_l2={}",
+      "feature_fraction={} lambda_l2={} max_bin={}",
       mix(seed) >> 34, library_threads(rows), given_or(settings.tree_rate, 0.03),
       std::max(2, given_or(settings.tree_leaves, 50)), settings.tree_depth,
       given_or(settings.leaf_examples, leaf_examples), rows.rows() < 200 ? 1 : 3,
-      given_or(settings.tree_feature_share, 1.0), settings.tree_l2);
+      given_or(settings.tree_feature_share, 1.0), settings.tree_l2, settings.tree_bins);
 }
 
 // The numbers on the first line `key=...` of a model's text.

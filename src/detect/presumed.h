@@ -1,0 +1,21 @@
+#pragma once
+
+#include "features/catalogue.h"
+
+// Unlabelled accounts that training takes for normal. `taken` accounts are never drawn.
+namespace chainsift {
+
+// For a blocklist. Half are drawn to match the abnormal accounts in activity and period, so that a
+// model cannot merely learn who was crawled. The rest are drawn evenly.
+std::vector<AccountId> comparison_group(const Graph& graph, std::span<const AccountId> abnormal,
+                                        const std::vector<bool>& taken, Random& random);
+
+// For labels of both classes. Those mostly sit on whole histories, while most of a ledger is
+// fragments and hubs, which a model that never saw them would accuse. Of `count` drawn, this keeps
+// those unlike the labelled accounts: the others are the very ones that the user wants judged.
+std::vector<AccountId> unlike_the_labelled(FamilyFitter& fitter,
+                                           std::span<const AccountId> labelled,
+                                           const std::vector<bool>& taken, size_t count,
+                                           Random& random);
+
+}  // namespace chainsift
