@@ -3,6 +3,7 @@
 #include "base/sort.h"
 #include "features/describer.h"
 #include "features/row_by_row.h"
+#include "features/triangles.h"
 
 namespace chainsift {
 namespace {
@@ -13,7 +14,7 @@ constexpr int kLongestChain = 4;
 struct Motifs {
   std::array<double, 2> fan{}, fellows{}, reached{}, widest{}, meetings{}, peel{}, single_file{};
   std::array<double, 3> cycles{};  // Of 2, 3 and 4 accounts.
-  double siblings = 0;
+  double siblings = 0, triangles = 0, parties = 0;
 };
 
 void describe(const Motifs& motifs, Describer out) {
@@ -47,6 +48,10 @@ void describe(const Motifs& motifs, Describer out) {
   out.add("go_between_siblings",
           "{} other account{s} passed money from one of its senders to one of its recipients",
           motifs.siblings);
+  out.add("triangles", "its counterparties made {} transfer{s} among themselves", motifs.triangles);
+  out.if_missing("it has fewer than two counterparties");
+  out.add("triangles_each", "its counterparties made {} transfer{s} among themselves for each of them",
+          motifs.parties > 1 ? motifs.triangles / motifs.parties : kMissing);
 }
 
 // Whether money that moved at `earlier` can move again at `later`. With no times, it always can.
@@ -79,6 +84,8 @@ class Finder {
     }
     count_cycles(history);
     count_siblings();
+    motifs_.triangles = transfers_among_neighbours(graph, graph.neighbours(account));
+    motifs_.parties = graph.neighbours(account).size();
     return motifs_;
   }
 
