@@ -35,27 +35,30 @@ void note_outcome(std::span<const Verdict> verdicts, bool had_model) {
 class Score : public Command {
  public:
   CommandInfo info() const override {
-    return {"score",
-            "Write a row for each account, riskiest first",
-            {"score my-etherscan-export.csv",
-"score transfers.parquet --model my.model -o scores.csv",
-             "score export.csv --labels sanctions.txt --all",
-             "score transfers.csv --model my.model --accounts customers.txt --base-rate 0.001"}};
+    return {
+        "score",
+        "Write a row for each account, riskiest first",
+        {"score my-etherscan-export.csv", "score transfers.parquet --model my.model -o scores.csv",
+         "score export.csv --labels sanctions.txt --all",
+         "score transfers.csv --model my.model --accounts customers.txt --base-rate 0.001"}};
   }
 
   Syntax syntax() override {
-    return {input_.positionals(),
-            Options{model_.option(),
-                    labels_option(label_paths_, "Known accounts: they are listed or cleared, and inform the model"),
-                    {"accounts", &accounts_path_, "Score only the addresses in this file"},
-                    {"all", &all_, "Score the counterparties of exported accounts too"},
-                    {"base-rate", &base_rate_,
-                     "Rescale scores to this share of abnormal accounts; flags do not change", 1e-9,
-                     0.999},
-{"reasons", &reasons_, "Give reasons for this many of the riskiest flagged accounts", 0, 1e9},
-output_option(output_, "The .csv, .parquet or .jsonl file to write"),
-                    json_option(json_)} +
-                input_.settings.options()};
+    return {
+        input_.positionals(),
+        Options{
+            model_.option(),
+            labels_option(label_paths_,
+                          "Known accounts: they are listed or cleared, and inform the model"),
+            {"accounts", &accounts_path_, "Score only the addresses in this file"},
+            {"all", &all_, "Score the counterparties of exported accounts too"},
+            {"base-rate", &base_rate_,
+             "Rescale scores to this share of abnormal accounts; flags do not change", 1e-9, 0.999},
+            {"reasons", &reasons_, "Give reasons for this many of the riskiest flagged accounts", 0,
+             1e9},
+            output_option(output_, "The .csv, .parquet or .jsonl file to write"),
+            json_option(json_)} +
+            input_.settings.options()};
   }
 
   void run() override {
@@ -79,7 +82,9 @@ output_option(output_, "The .csv, .parquet or .jsonl file to write"),
     const std::vector<Verdict> verdicts =
         score_accounts(model ? &*model : nullptr, workspace, accounts, labelled);
     TableWriter writer(output_, format);
-    write_scores(writer, workspace, verdicts, model ? reasons_for_flags(*model, workspace, verdicts, reasons_) : ReasonTexts(), labels ? &*labels : nullptr, absent);
+    write_scores(writer, workspace, verdicts,
+                 model ? reasons_for_flags(*model, workspace, verdicts, reasons_) : ReasonTexts(),
+                 labels ? &*labels : nullptr, absent);
     writer.commit();
     note_outcome(verdicts, model.has_value());
   }

@@ -24,10 +24,14 @@ class Train : public Command {
   Syntax syntax() override {
     return {input_.positionals(),
             Options{labels_option(label_paths_, "Known accounts to learn from"),
-                    output_option(output_, "The model file to write"), method_option(method_),
+                    output_option(output_, "The model file to write"),
+                    method_option(method_),
                     {"group-column", &group_column_,
- "Keep to the false-alarm rate (1% unless told) in each group of normal accounts that this column of the label file names"},
- asset_option(asset_), seed_option(seed_), json_option(json_)} +
+                     "Keep to the false-alarm rate (1% unless told) in each group of normal "
+                     "accounts that this column of the label file names"},
+                    asset_option(asset_),
+                    seed_option(seed_),
+                    json_option(json_)} +
                 input_.settings.options(),
             {"output"},
             &flags_};
@@ -43,7 +47,8 @@ class Train : public Command {
       fail<UsageError>("--labels is required. Only --method reconstruction-error needs none");
     }
     check_output(output_, {input_.paths, label_paths_});
-    const Labels labels = label_paths_.empty() ? Labels() : read_labels(label_paths_, group_column_);
+    const Labels labels =
+        label_paths_.empty() ? Labels() : read_labels(label_paths_, group_column_);
     const Ledger ledger = input_.read();
     std::vector<LabelledAccount> labelled;
     if (!label_paths_.empty()) labelled = match_and_note(labels, ledger, LabelUse::kLearning);
@@ -77,7 +82,7 @@ class Train : public Command {
         {"labelled_accounts", labelled.size()},
         {"base_rate", model.calibration.base_rate},
         {"threshold", threshold},
-{"held_out", held_out}};
+        {"held_out", held_out}};
     print(summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
   }
 

@@ -4,7 +4,9 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
 #include "base/progress.h"
+#include "base/side_by_side.h"
 #include "features/nearby_labels.h"
 
 namespace chainsift {
@@ -103,8 +105,8 @@ void Pipeline::for_each_block(
   }
 }
 
-std::vector<float> Pipeline::log_odds(Workspace& workspace,
-                                      std::span<const AccountId> accounts, LabelColumns labels) const {
+std::vector<float> Pipeline::log_odds(Workspace& workspace, std::span<const AccountId> accounts,
+                                      LabelColumns labels) const {
   std::vector<float> all;
   all.reserve(accounts.size());
   for_each_block(workspace, accounts, [&](std::span<const AccountId> /*block*/, Matrix rows) {
@@ -166,13 +168,21 @@ Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccou
   return prepared;
 }
 
-Pipeline fit_pipeline(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccounts& training,
-                      uint64_t seed) {
-  auto [pipeline, examples] = prepare(recipe, fitter, training, seed);
-  if (!recipe.is_anomaly_score()) {
-    pipeline.classifier = fit_classifier(recipe.classifier, examples, seed);
+std::vector<Pipeline> fit_pipelines(const Recipe& recipe, FamilyFitter& fitter,
+                                    std::span<const TrainingAccounts* const> sets, uint64_t seed) {
+  std::vector<Pipeline> pipelines;
+  while (pipelines.size() < sets.size()) {
+    const size_t at_once = std::min<size_t>(thread_count(), sets.size() - pipelines.size());
+    std::vector<Prepared> wave;
+    for (const TrainingAccounts* set : sets.subspan(pipelines.size(), at_once)) {
+      wave.push_back(prepare(recipe, fitter, *set, seed));
+    }
+    side_by_side(recipe.is_anomaly_score() ? 0 : at_once, [&](size_t i) {
+      wave[i].pipeline.classifier = fit_classifier(recipe.classifier, wave[i].examples, seed);
+    });
+    for (Prepared& prepared : wave) pipelines.push_back(std::move(prepared.pipeline));
   }
-  return pipeline;
+  return pipelines;
 }
 
 }  // namespace chainsift

@@ -34,7 +34,7 @@ struct Pipeline {
   // The families' columns side by side.
   Matrix rows(Workspace& workspace, std::span<const AccountId> accounts) const;
   std::vector<float> log_odds(Workspace& workspace, std::span<const AccountId> accounts,
- LabelColumns labels = LabelColumns::kFilled) const;
+                              LabelColumns labels = LabelColumns::kFilled) const;
 
   // Hands the rows over a block at a time, so that no table of all accounts is ever held.
   void for_each_block(
@@ -55,7 +55,8 @@ struct Prepared {
 
 Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccounts& training,
                  uint64_t seed);
-Pipeline fit_pipeline(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccounts& training,
-                      uint64_t seed);
+// One for each training set.
+std::vector<Pipeline> fit_pipelines(const Recipe& recipe, FamilyFitter& fitter,
+                                    std::span<const TrainingAccounts* const> sets, uint64_t seed);
 
 }  // namespace chainsift

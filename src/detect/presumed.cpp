@@ -71,7 +71,8 @@ std::vector<AccountId> comparison_group(const Graph& graph, std::span<const Acco
       drawn[account] = true;
     }
   }
-  std::ranges::copy(random.sample(free_accounts(graph, drawn), size / 2), std::back_inserter(group));
+  std::ranges::copy(random.sample(free_accounts(graph, drawn), size / 2),
+                    std::back_inserter(group));
   std::ranges::sort(group);
   return group;
 }

@@ -54,7 +54,8 @@ std::vector<float> protected_log_odds(const Model& model, Workspace& workspace,
       shielded.push_back(accounts[i]);
     }
   }
-  const std::vector<float> on_their_own = pipeline.log_odds(workspace, shielded, LabelColumns::kBlank);
+  const std::vector<float> on_their_own =
+      pipeline.log_odds(workspace, shielded, LabelColumns::kBlank);
   const double threshold = model.calibration.threshold;
   for (size_t i = 0; i < places.size(); ++i) {
     if (model.calibration.flags(on_their_own[i])) continue;

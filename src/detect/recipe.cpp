@@ -26,7 +26,8 @@ Options Recipe::options() {
               "The weight of such an account beside a labelled one", 0.001, 1},
              {"label-dropout", &label_dropout,
               "The share of examples shown again with no labels nearby, so that the model also "
-              "works far from its labels", 0, 1},
+              "works far from its labels",
+              0, 1},
              {.name = "threshold",
               .field = &threshold,
               .help = "Calibrate and choose the threshold on held-out training labels, or keep "

@@ -34,8 +34,10 @@ Table verdict_columns(std::span<const Row> rows) {
           column<bool>("flagged", rows, [](const Row& r) { return r.verdict.flagged; }),
           column<Text>("status", rows, [](const Row& r) { return status_name(r.verdict.status); }),
           column<Text>("reasons", rows, [](const Row& r) { return r.reasons; }),
-          column<int64_t>("poisonings_received", rows, [](const Row& r) { return r.poisonings.as_target; }),
-          column<int64_t>("poisonings_sent", rows, [](const Row& r) { return r.poisonings.as_poisoner; })};
+          column<int64_t>("poisonings_received", rows,
+                          [](const Row& r) { return r.poisonings.as_target; }),
+          column<int64_t>("poisonings_sent", rows,
+                          [](const Row& r) { return r.poisonings.as_poisoner; })};
 }
 
 void add_screening_columns(std::span<const Row> rows, const Workspace& workspace, Table& table) {
@@ -102,8 +104,8 @@ ReasonTexts reasons_for_flags(const Model& model, Workspace& workspace,
 }
 
 void write_scores(TableWriter& writer, const Workspace& workspace,
-                  std::span<const Verdict> verdicts, const ReasonTexts& reasons, const Labels* labels,
-                  std::span<const std::string> absent) {
+                  std::span<const Verdict> verdicts, const ReasonTexts& reasons,
+                  const Labels* labels, std::span<const std::string> absent) {
   const Ledger& ledger = workspace.ledger();
   const auto labelled =
       labels != nullptr ? match_labels(*labels, ledger) : std::vector<LabelledAccount>();
@@ -126,9 +128,13 @@ void write_scores(TableWriter& writer, const Workspace& workspace,
       for (size_t i = begin; i < end; ++i) {
         const Verdict& verdict = verdicts[first + i];
         const auto found = dealings.find(verdict.account);
-        rows[i] = {ledger.address(verdict.account), verdict, find_label(labelled, verdict.account),
+        rows[i] = {ledger.address(verdict.account),
+                   verdict,
+                   find_label(labelled, verdict.account),
                    found != dealings.end() ? &found->second : nullptr,
-                   verdict.flagged && reasons.contains(verdict.account) ? std::string_view(reasons.at(verdict.account)) : "",
+                   verdict.flagged && reasons.contains(verdict.account)
+                       ? std::string_view(reasons.at(verdict.account))
+                       : "",
                    workspace.graph().poisoning_counts(verdict.account)};
       }
     });

@@ -66,10 +66,9 @@ void check_classes(const TrainingSet& set) {
   }
 }
 
-// Whole pipelines are fitted without one fold and asked about it, until enough has been held out
-// to place a threshold.
-std::vector<Holdout> run_holdouts(const Recipe& recipe, FamilyFitter& fitter, const TrainingSet& set,
-                              double false_alarm_rate, uint64_t seed, Random& random) {
+// One fold after another, until enough is held out to place a threshold.
+std::vector<Holdout> plan_holdouts(const Recipe& recipe, const TrainingSet& set,
+                                   double false_alarm_rate, Random& random) {
   const size_t rarer = std::min(set.count(true), set.count(false));
   const size_t folds = std::min<size_t>(5, rarer);
   const auto enough = [&](size_t done) {
@@ -83,12 +82,11 @@ std::vector<Holdout> run_holdouts(const Recipe& recipe, FamilyFitter& fitter, co
   for (size_t fold = 0; fold < folds && !enough(fold); ++fold) {
     Holdout& holdout = holdouts.emplace_back();
     for (size_t i = 0; i < set.accounts.size(); ++i) {
-      TrainingAccounts& part = i < set.judged && fold_of[i] == fold ? holdout.held_out : holdout.learned;
+      TrainingAccounts& part =
+          i < set.judged && fold_of[i] == fold ? holdout.held_out : holdout.learned;
       part.add(set.accounts[i], set.abnormal[i] != 0, set.weights[i]);
       part.presumed += i + set.presumed >= set.accounts.size();
     }
-    holdout.raw = fit_pipeline(recipe, fitter, holdout.learned, seed)
-                    .log_odds(fitter.workspace(), holdout.held_out.accounts);
   }
   return holdouts;
 }
@@ -142,7 +140,7 @@ Model Trainer::train(const Recipe& recipe, std::span<const LabelledAccount> labe
   Random random(seed_);
   holdouts_.clear();
   if (recipe.is_anomaly_score() && labelled.empty()) {
-    model.pipeline = fit_pipeline(recipe, families, {}, seed_);
+    model.pipeline = prepare(recipe, families, {}, seed_).pipeline;
     const auto accounts = random.sample(all_accounts(workspace_.ledger()), 100'000);
     model.calibration = calibrate_by_rank(
         model.pipeline.log_odds(workspace_, accounts),
@@ -152,20 +150,29 @@ Model Trainer::train(const Recipe& recipe, std::span<const LabelledAccount> labe
 
   const TrainingSet set = training_set(recipe, families, labelled, hidden, random);
   check_classes(set);
+  const bool by_rate = set.from_blocklist || recipe.threshold_by_group;
+  const double rate =
+      by_rate && recipe.false_alarm_rate == 0 ? kUsualFalseAlarms : recipe.false_alarm_rate;
   if (recipe.threshold == "held-out" || recipe.is_anomaly_score()) {
-    const bool by_rate = set.from_blocklist || recipe.threshold_by_group;
-    const double rate =
-        by_rate && recipe.false_alarm_rate == 0 ? kUsualFalseAlarms : recipe.false_alarm_rate;
-    holdouts_ = run_holdouts(recipe, families, set, rate, seed_, random);
-    model.calibration = calibrate_on(holdouts_, rate);
-    if (recipe.threshold_by_group) {
-      model.calibration.threshold = threshold_for_groups(holdouts_, labelled, rate);
-    }
-  } else {
+    holdouts_ = plan_holdouts(recipe, set, rate, random);
+  }
+  std::vector<const TrainingAccounts*> sets = {&set};
+  for (const Holdout& holdout : holdouts_) sets.push_back(&holdout.learned);
+  const std::vector<Pipeline> pipelines = fit_pipelines(recipe, families, sets, seed_);
+  model.pipeline = pipelines.front();
+  for (size_t i = 0; i < holdouts_.size(); ++i) {
+    holdouts_[i].raw = pipelines[i + 1].log_odds(workspace_, holdouts_[i].held_out.accounts);
+  }
+
+  if (holdouts_.empty()) {
     model.calibration.base_rate =
         static_cast<double>(set.count(true)) / static_cast<double>(set.judged);
+  } else {
+    model.calibration = calibrate_on(holdouts_, rate);
   }
-  model.pipeline = fit_pipeline(recipe, families, set, seed_);
+  if (recipe.threshold_by_group) {
+    model.calibration.threshold = threshold_for_groups(holdouts_, labelled, rate);
+  }
   if (!model.pipeline.reads_amounts_or_times()) model.basis = {.chain = basis_.chain};
   return model;
 }

@@ -107,7 +107,8 @@ Evaluation evaluate(const Ledger& ledger, const Labels& labels, std::span<const 
   holdouts.reserve(splits.splits.size());
   for (const Split& split : splits.splits) {
     // Training on a blocklist can succeed where the audit has no second class to learn from.
-    if (!is_blocklist(split.train)) holdouts.push_back({classes_of(split.train), classes_of(split.test)});
+    if (!is_blocklist(split.train))
+      holdouts.push_back({classes_of(split.train), classes_of(split.test)});
   }
   evaluation.audit = audit(present ? *present : trainer.workspace(), holdouts, seed);
   evaluation.estimated = estimated;
@@ -119,8 +120,8 @@ Evaluation held_out_evaluation(const Model& model, Trainer& trainer, uint64_t se
   Evaluation evaluation{"held-out training labels", model.basis.describe_asset()};
   for (const Holdout& holdout : trainer.holdouts()) {
     for (size_t i = 0; i < holdout.raw.size(); ++i) {
-      result.predictions.push_back(
-          {holdout.raw[i], model.calibration.flags(holdout.raw[i]), holdout.held_out.abnormal[i] != 0});
+      result.predictions.push_back({holdout.raw[i], model.calibration.flags(holdout.raw[i]),
+                                    holdout.held_out.abnormal[i] != 0});
     }
     evaluation.estimated |= holdout.held_out.presumed > 0;
   }

@@ -14,7 +14,9 @@ constexpr const char* kEstimated =
     "These figures are estimates: no account is labelled normal, and the unlabelled ones that "
     "stand in may include abnormal ones.";
 
-std::string figure(double value) { return std::isnan(value) ? "n/a" : fmt::format("{:.3f}", value); }
+std::string figure(double value) {
+  return std::isnan(value) ? "n/a" : fmt::format("{:.3f}", value);
+}
 
 std::string with_interval(const Estimate& estimate) {
   if (std::isnan(estimate.value)) return "n/a";
@@ -25,7 +27,8 @@ std::string tested_on(const Evaluation& evaluation) {
   const Metrics& counts = evaluation.methods.front().metrics;
   return fmt::format("Tested on {}: {} abnormal and {}. Amounts: {}.{}", evaluation.split,
                      with_commas(counts.true_positives + counts.false_negatives),
-                     counted(counts.true_negatives + counts.false_positives, evaluation.estimated ? "unlabelled account" : "normal account"),
+                     counted(counts.true_negatives + counts.false_positives,
+                             evaluation.estimated ? "unlabelled account" : "normal account"),
                      evaluation.asset, evaluation.estimated ? std::string("\n") + kEstimated : "");
 }
 
@@ -124,9 +127,10 @@ std::string evaluation_text(const Evaluation& evaluation) {
 
 std::string held_out_text(const Evaluation& evaluation) {
   const Metrics& metrics = evaluation.methods.front().metrics;
-  return fmt::format("{}\nAt its threshold it finds {:.0f}% of the abnormal ones, with {:.1f}% false alarms.\n{}",
-                     tested_on(evaluation), 100 * metrics.recall.value,
-                     100 * metrics.false_alarm_rate.value, audit_text(evaluation));
+  return fmt::format(
+      "{}\nAt its threshold it finds {:.0f}% of the abnormal ones, with {:.1f}% false alarms.\n{}",
+      tested_on(evaluation), 100 * metrics.recall.value, 100 * metrics.false_alarm_rate.value,
+      audit_text(evaluation));
 }
 
 std::string evaluation_json(const Evaluation& evaluation) {
@@ -156,8 +160,11 @@ std::string evaluation_json(const Evaluation& evaluation) {
                            {"average_precision", shortcut.average_precision},
                            {"tells_apart", shortcut.tells_apart()}};
   }
-  const Json all = {{"split", evaluation.split}, {"asset", evaluation.asset},
-                    {"estimated", evaluation.estimated}, {"methods", methods}, {"audit", audit}};
+  const Json all = {{"split", evaluation.split},
+                    {"asset", evaluation.asset},
+                    {"estimated", evaluation.estimated},
+                    {"methods", methods},
+                    {"audit", audit}};
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

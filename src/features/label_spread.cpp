@@ -101,7 +101,8 @@ void LabelSpread<kLanes>::pass_on(AccountId account, size_t round) {
   for (size_t i = 0; i < channels; ++i) {
     for (size_t lane = 0; lane < kLanes; ++lane) {
       passed[first + i][0][lane] = sums[i][0][lane] * share;
-      passed[first + i][1][lane] = known_normal && shown(account, lane) ? 0 : sums[i][1][lane] * share;
+      passed[first + i][1][lane] =
+          known_normal && shown(account, lane) ? 0 : sums[i][1][lane] * share;
     }
   }
 }

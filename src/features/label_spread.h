@@ -14,9 +14,10 @@ using Evidence = std::array<double, 2>;
 // What known labels say of one account. Of two sides, the first is upstream (its senders).
 struct Surroundings {
   std::array<Evidence, 2> direct{};
-  std::array<std::array<Evidence, 2>, 2> second{};  // By the side of the first hop, then the second.
-  std::array<Evidence, 2> third{};                  // Three hops, all the same way.
-  std::array<Evidence, 5> any_way{};                // Two to six hops, whatever their direction.
+  std::array<std::array<Evidence, 2>, 2>
+      second{};                       // By the side of the first hop, then the second.
+  std::array<Evidence, 2> third{};    // Three hops, all the same way.
+  std::array<Evidence, 5> any_way{};  // Two to six hops, whatever their direction.
   // The abnormal share of each counterparty's labelled counterparties.
   double least_lean = -1, most_lean = -1, mean_lean = -1;
 };

@@ -21,9 +21,10 @@ void describe(const Motifs& motifs, Describer out) {
   for (const size_t s : {0, 1}) {
     out.side(s);
     out.add("fan_[in|out]", "it [was paid by|paid] {} account{s} within 30 days", motifs.fan[s]);
-    out.add("fan_[out|in]_member",
-            "one of its [senders made|recipients took] {} payment{s} [to|from] others within 30 days",
-            motifs.fellows[s]);
+    out.add(
+        "fan_[out|in]_member",
+        "one of its [senders made|recipients took] {} payment{s} [to|from] others within 30 days",
+        motifs.fellows[s]);
     out.add("two_hops_[up|down]",
             "money could [reach it from|go from it to] {} account{s} in two hops",
             motifs.reached[s]);
@@ -50,7 +51,8 @@ void describe(const Motifs& motifs, Describer out) {
           motifs.siblings);
   out.add("triangles", "its counterparties made {} transfer{s} among themselves", motifs.triangles);
   out.if_missing("it has fewer than two counterparties");
-  out.add("triangles_each", "its counterparties made {} transfer{s} among themselves for each of them",
+  out.add("triangles_each",
+          "its counterparties made {} transfer{s} among themselves for each of them",
           motifs.parties > 1 ? motifs.triangles / motifs.parties : kMissing);
 }
 

@@ -116,7 +116,8 @@ struct NearbyLabels::State {
 
 NearbyLabels::NearbyLabels(Classes classes) : classes_(std::move(classes)) {
   const auto address = &Classes::value_type::first;
-  if (!std::ranges::is_sorted(classes_, {}, address)) std::ranges::stable_sort(classes_, {}, address);
+  if (!std::ranges::is_sorted(classes_, {}, address))
+    std::ranges::stable_sort(classes_, {}, address);
   classes_.erase(std::ranges::unique(classes_, {}, address).begin(), classes_.end());
 }
 
@@ -139,9 +140,10 @@ Matrix NearbyLabels::compute(Workspace& workspace, std::span<const AccountId> ac
   spread.for_unlabelled.prepare(by_label[0]);
   spread.for_labelled.prepare(by_label[1]);
   return row_by_row(accounts, all_features().size(), [&](AccountId account, std::span<float> row) {
-    fill_row(spread.known.has(account) ? spread.for_labelled.around(account, spread.known.lane(account))
-                                   : spread.for_unlabelled.around(account, 0),
-         workspace.graph().neighbours(account).size(), row);
+    fill_row(spread.known.has(account)
+                 ? spread.for_labelled.around(account, spread.known.lane(account))
+                 : spread.for_unlabelled.around(account, 0),
+             workspace.graph().neighbours(account).size(), row);
   });
 }
 

@@ -123,9 +123,10 @@ void describe(const std::array<Circle, 2>& circles, Describer out) {
     out.if_missing("little is known of its [senders|recipients]");
     out.add("[senders|recipients]_lifetime",
             "its [senders|recipients] were typically active for {et}", circle.mean(kLifetime));
-    out.add("[senders|recipients]_spread",
-            "the amounts of each of its [senders|recipients] typically vary by {e} times their size",
-            circle.mean(kAmountSpread));
+    out.add(
+        "[senders|recipients]_spread",
+        "the amounts of each of its [senders|recipients] typically vary by {e} times their size",
+        circle.mean(kAmountSpread));
     out.add("[senders|recipients]_senders",
             "the senders of its [senders|recipients] typically dealt with {e} accounts",
             circle.mean(kSendersParties));
@@ -133,15 +134,18 @@ void describe(const std::array<Circle, 2>& circles, Describer out) {
             "the recipients of its [senders|recipients] typically dealt with {e} accounts",
             circle.mean(kRecipientsParties));
     const bool compared = circle.relatives > 0;
-    out.add("[in|out]_relative",
-            "its [receipts|payments] are typically {} times what is usual for the [sender|recipient]",
-            compared ? std::exp(circle.relative_logs / circle.relatives) : kMissing);
-    out.add("[in|out]_relative_least",
-            "one of its [receipts|payments] is only {} times what is usual for the [sender|recipient]",
-            compared ? circle.least_relative : kMissing);
-    out.add("[in|out]_relative_most",
-            "one of its [receipts|payments] reaches {} times what is usual for the [sender|recipient]",
-            circle.most_relative);
+    out.add(
+        "[in|out]_relative",
+        "its [receipts|payments] are typically {} times what is usual for the [sender|recipient]",
+        compared ? std::exp(circle.relative_logs / circle.relatives) : kMissing);
+    out.add(
+        "[in|out]_relative_least",
+        "one of its [receipts|payments] is only {} times what is usual for the [sender|recipient]",
+        compared ? circle.least_relative : kMissing);
+    out.add(
+        "[in|out]_relative_most",
+        "one of its [receipts|payments] reaches {} times what is usual for the [sender|recipient]",
+        circle.most_relative);
   }
 }
 

@@ -78,8 +78,7 @@ void describe_amounts(Conduct& conduct, Describer& out) {
     out.if_missing("it has no known [receipts|payments] of the asset");
     out.add("[in|out]_round", "{%} of the amounts that it [received|sent] are round numbers",
             ratio(side.round, count));
-    out.add("[in|out]_long",
-            "{%} of the amounts that it [received|sent] have 8 digits or more",
+    out.add("[in|out]_long", "{%} of the amounts that it [received|sent] have 8 digits or more",
             ratio(side.long_ones, count));
     out.add("[in|out]_digits", "the amounts that it [received|sent] have {} digit{s} on average",
             ratio(side.digits, count));
@@ -89,7 +88,8 @@ void describe_amounts(Conduct& conduct, Describer& out) {
             of_several(side.distinct / count));
     out.add("[in|out]_most_repeated", "one same amount stands in {} of its [receipts|payments]",
             of_several(side.most_repeated));
-    out.add("[in|out]_largest", "its largest [receipt|payment] is {%} of all that it [received|sent]",
+    out.add("[in|out]_largest",
+            "its largest [receipt|payment] is {%} of all that it [received|sent]",
             of_several(side.largest / sum));
     out.add("[in|out]_variation", "the amounts that it [received|sent] vary by {%} of their mean",
             side.plain.variation());

@@ -9,8 +9,8 @@ namespace chainsift {
 
 // The transfers of one account that its behaviour is read from, and room to work in.
 struct Conduct {
-  std::vector<Event> events;  // In time order.
-  size_t timed = 0;           // How many of them, from the first, have a time.
+  std::vector<Event> events;                   // In time order.
+  size_t timed = 0;                            // How many of them, from the first, have a time.
   std::array<std::vector<double>, 2> amounts;  // Received, then sent.
   std::array<std::vector<Time>, 2> times;
   std::array<double, 2> sums{};

@@ -44,7 +44,8 @@ double regularity_of_hours(std::span<const Time> times) {
   static const auto kClock = [] {
     std::array<std::pair<double, double>, 24> clock;
     for (int hour = 0; hour < 24; ++hour) {
-      clock[hour] = {std::cos(hour * std::numbers::pi / 12), std::sin(hour * std::numbers::pi / 12)};
+      clock[hour] = {std::cos(hour * std::numbers::pi / 12),
+                     std::sin(hour * std::numbers::pi / 12)};
     }
     return clock;
   }();
@@ -83,8 +84,8 @@ void describe_side(std::span<const Time> times, std::vector<double>& values, Des
   out.add("[in|out]_simultaneous",
           "{%} of its [receipts|payments] came at the same moment as the one before",
           ratio(gaps.ties, gaps.all.count()));
-  out.add("[in|out]_hours",
-          "its [receipts|payments] keep to one time of day by {%}", regularity_of_hours(times));
+  out.add("[in|out]_hours", "its [receipts|payments] keep to one time of day by {%}",
+          regularity_of_hours(times));
   out.if_missing("its [receipts|payments] have no rhythm to speak of");
   out.add("[in|out]_gap_variation",
           "the gaps between its [receipts|payments] vary by {%} of their mean",
