@@ -24,4 +24,6 @@ dependencies:
   - simdjson=4.6
   - nlohmann_json=3.12
   - yaml-cpp=0.8
+  - cpp-httplib=0.43
+  - nodejs=26
   - gtest=1.18
