@@ -8,12 +8,25 @@
 #include "base/progress.h"
 #include "base/side_by_side.h"
 #include "features/nearby_labels.h"
+#include "features/neighbourhood.h"
 
 namespace chainsift {
 namespace {
 
+// The first column and the number of them, which is 0 when the pipeline lacks the family.
+std::pair<size_t, size_t> columns_of(const Pipeline& pipeline, const Family* family) {
+  size_t first = 0;
+  for (const NamedFamily& named : pipeline.families) {
+    const size_t width = named.family->features().size();
+    if (named.family.get() == family) return {first, width};
+    first += width;
+  }
+  return {0, 0};
+}
+
 // Years later, or in another ledger, few labels are near. The model must then fall back on the
-// rest, and only learns to if some examples make it.
+// rest, and only learns to if some examples make it. What is known of counterparties there is not
+// to be trusted either, since it depends on who was crawled, so each copy gets another example's.
 void repeat_without_labels(double share, uint64_t seed, Prepared& prepared) {
   auto& [pipeline, examples] = prepared;
   if (pipeline.nearby_labels() == nullptr || pipeline.families.size() == 1) return;
@@ -28,6 +41,11 @@ void repeat_without_labels(double share, uint64_t seed, Prepared& prepared) {
   }
   Matrix copies = take_rows(examples.rows, chosen);
   pipeline.blank_label_columns(copies);
+  const auto [first, width] = columns_of(pipeline, neighbourhood_family().get());
+  for (size_t r = 0; r < copies.rows(); ++r) {
+    std::ranges::copy(examples.rows.row(random.below(count)).subspan(first, width),
+                      copies.row(r).begin() + first);
+  }
   examples.rows.resize(count + chosen.size(), copies.cols());
   std::ranges::copy(copies.values(), examples.rows.data() + count * copies.cols());
 }
@@ -75,12 +93,9 @@ void Pipeline::take_labels(const Labels& fresh) {
 }
 
 void Pipeline::blank_label_columns(Matrix& rows) const {
-  size_t column = 0;
-  for (const NamedFamily& named : families) {
-    for (size_t r = 0; r < rows.rows() && named.family.get() == nearby_labels(); ++r) {
-      std::ranges::copy(NearbyLabels::blank_row(), rows.row(r).begin() + column);
-    }
-    column += named.family->features().size();
+  const auto [first, width] = columns_of(*this, nearby_labels());
+  for (size_t r = 0; r < rows.rows(); ++r) {
+    std::ranges::copy(NearbyLabels::blank_row().first(width), rows.row(r).begin() + first);
   }
 }
 

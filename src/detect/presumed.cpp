@@ -46,6 +46,25 @@ class Strata {
   std::vector<uint64_t> bounds_;
 };
 
+// Asks small trees to tell labelled accounts from the others, whatever their class.
+std::vector<bool> like_the_labelled(FamilyFitter& fitter, std::span<const AccountId> labelled,
+                                    std::span<const AccountId> others, Random& random) {
+  std::vector<AccountId> both(labelled.begin(), labelled.end());
+  both.insert(both.end(), others.begin(), others.end());
+  Examples examples{fitter.workspace().rows(fitter.fit("statistical").family, both),
+                    std::vector<uint8_t>(labelled.size(), 1), std::vector<float>(both.size(), 1)};
+  examples.abnormal.resize(both.size());
+  std::vector<float> likeness =
+      fit_classifier({.trees = 30, .tree_rate = 0.25, .tree_leaves = 8, .tree_l2 = 1}, examples,
+                     random.bits())
+          ->log_odds(examples.rows);
+  const auto middle = likeness.begin() + labelled.size() / 2;
+  std::nth_element(likeness.begin(), middle, likeness.begin() + labelled.size());
+  std::vector<bool> alike;
+  for (size_t i = labelled.size(); i < both.size(); ++i) alike.push_back(likeness[i] >= *middle - 1);
+  return alike;
+}
+
 }  // namespace
 
 std::vector<AccountId> comparison_group(const Graph& graph, std::span<const AccountId> abnormal,
@@ -77,12 +96,13 @@ std::vector<AccountId> comparison_group(const Graph& graph, std::span<const Acco
   return group;
 }
 
-std::vector<AccountId> unlike_the_labelled(FamilyFitter& fitter,
+std::vector<AccountId> background_accounts(FamilyFitter& fitter,
                                            std::span<const AccountId> labelled,
                                            const std::vector<bool>& taken, size_t count,
                                            Random& random) {
   const Graph& graph = fitter.workspace().graph();
   std::vector<AccountId> others = free_accounts(graph, taken);
+  const size_t available = others.size();
   // Hubs are too few for an even draw to find.
   constexpr size_t kHubParties = 1000;
   std::vector<AccountId> hubs;
@@ -91,28 +111,21 @@ std::vector<AccountId> unlike_the_labelled(FamilyFitter& fitter,
   });
   std::vector<AccountId> drawn = random.sample(std::move(others), count);
   if (drawn.empty()) return drawn;
+
+  constexpr double kMostOfTheAlike = 0.05;
+  const double share = static_cast<double>(drawn.size()) / static_cast<double>(available);
+  if (share > kMostOfTheAlike) {
+    const std::vector<bool> alike = like_the_labelled(fitter, labelled, drawn, random);
+    std::vector<AccountId> kept;
+    for (size_t i = 0; i < drawn.size(); ++i) {
+      if (!alike[i] || random.chance(kMostOfTheAlike / share)) kept.push_back(drawn[i]);
+    }
+    drawn = std::move(kept);
+  }
   std::ranges::copy(random.sample(std::move(hubs), 1 + count / 200), std::back_inserter(drawn));
   std::ranges::sort(drawn);
   drawn.erase(std::ranges::unique(drawn).begin(), drawn.end());
-
-  std::vector<AccountId> both(labelled.begin(), labelled.end());
-  both.insert(both.end(), drawn.begin(), drawn.end());
-  Examples examples{fitter.workspace().rows(fitter.fit("statistical").family, both),
-                    std::vector<uint8_t>(labelled.size(), 1), std::vector<float>(both.size(), 1)};
-  examples.abnormal.resize(both.size());
-  const std::vector<float> likeness =
-      fit_classifier({.trees = 30, .tree_rate = 0.25, .tree_leaves = 8, .tree_l2 = 1}, examples,
-                     random.bits())
-          ->log_odds(examples.rows);
-
-  std::vector<float> of_labelled(likeness.begin(), likeness.begin() + labelled.size());
-  const auto middle = of_labelled.begin() + of_labelled.size() / 2;
-  std::ranges::nth_element(of_labelled, middle);
-  std::vector<AccountId> unlike;
-  for (size_t i = labelled.size(); i < both.size(); ++i) {
-    if (likeness[i] < *middle - 1) unlike.push_back(both[i]);
-  }
-  return unlike;
+  return drawn;
 }
 
 }  // namespace chainsift

@@ -11,9 +11,10 @@ std::vector<AccountId> comparison_group(const Graph& graph, std::span<const Acco
                                         const std::vector<bool>& taken, Random& random);
 
 // For labels of both classes. Those mostly sit on whole histories, while most of a ledger is
-// fragments and hubs, which a model that never saw them would accuse. Of `count` drawn, this keeps
-// those unlike the labelled accounts: the others are the very ones that the user wants judged.
-std::vector<AccountId> unlike_the_labelled(FamilyFitter& fitter,
+// fragments and hubs, which a model that never saw them would accuse. This draws about `count`.
+// Of the accounts that resemble labelled ones it takes at most one in twenty, since those are the
+// very ones that the user wants judged.
+std::vector<AccountId> background_accounts(FamilyFitter& fitter,
                                            std::span<const AccountId> labelled,
                                            const std::vector<bool>& taken, size_t count,
                                            Random& random);

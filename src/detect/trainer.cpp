@@ -38,7 +38,7 @@ TrainingSet training_set(const Recipe& recipe, FamilyFitter& fitter,
       static_cast<size_t>(recipe.unlabelled_ratio * static_cast<double>(labelled.size()));
   const std::vector<AccountId> presumed =
       set.from_blocklist ? comparison_group(graph, set.accounts, taken, random)
-                         : unlike_the_labelled(fitter, set.accounts, taken, wanted, random);
+                         : background_accounts(fitter, set.accounts, taken, wanted, random);
   for (const AccountId account : presumed) {
     set.add(account, false, set.from_blocklist ? 1 : recipe.unlabelled_weight);
   }
