@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "base/parallel.h"
+
 namespace chainsift {
 
 Matrix take_rows(const Matrix& matrix, std::span<const uint32_t> rows) {
@@ -16,10 +18,12 @@ Matrix join_columns(std::span<const Matrix> parts) {
   size_t cols = 0;
   for (const Matrix& part : parts) cols += part.cols();
   Matrix joined(parts.empty() ? 0 : parts.front().rows(), cols);
-  float* next = joined.data();
-  for (size_t r = 0; r < joined.rows(); ++r) {
-    for (const Matrix& part : parts) next = std::ranges::copy(part.row(r), next).out;
-  }
+  parallel_for(joined.rows(), 1024, [&](size_t begin, size_t end) {
+    float* next = joined.row(begin).data();
+    for (size_t r = begin; r < end; ++r) {
+      for (const Matrix& part : parts) next = std::ranges::copy(part.row(r), next).out;
+    }
+  });
   return joined;
 }
 

@@ -118,6 +118,7 @@ void Pipeline::for_each_block(
     use(block, rows(workspace, block));
     progress.advance(block.size());
   }
+  workspace.expect(0);
 }
 
 std::vector<float> Pipeline::log_odds(Workspace& workspace, std::span<const AccountId> accounts,
@@ -173,6 +174,12 @@ Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccou
     pipeline.families.push_back(fitter.fit(name, training));
   }
   if (recipe.is_anomaly_score()) return prepared;
+  // The next fold or method will mostly ask for the same rows.
+  for (const NamedFamily& named : pipeline.families) {
+    const bool small = training.accounts.size() * named.family->features().size() < (1 << 25);
+    if (small && !family_kind(named.name).uses_labels)
+      fitter.workspace().keep(named.family, training.accounts);
+  }
   examples = {pipeline.rows(fitter.workspace(), training.accounts), training.abnormal,
               training.weights};
   repeat_without_labels(recipe.label_dropout, seed, prepared);

@@ -45,8 +45,9 @@ template <size_t kLanes>
 void LabelSpread<kLanes>::prepare(std::span<const AccountId> accounts) {
   Work work;
   const auto want_around = [&](std::span<const AccountId> centres, uint8_t rounds) {
-    for (const AccountId centre : centres) {
-      for (const Neighbour& neighbour : graph_.neighbours(centre)) {
+    for (size_t i = 0; i < centres.size(); ++i) {
+      __builtin_prefetch(graph_.neighbours(centres[std::min(i + 8, centres.size() - 1)]).data());
+      for (const Neighbour& neighbour : graph_.neighbours(centres[i])) {
         want(neighbour.account, rounds, work);
       }
     }
@@ -55,7 +56,15 @@ void LabelSpread<kLanes>::prepare(std::span<const AccountId> accounts) {
   for (size_t round = kRounds - 1; round > 0; --round) want_around(work[round], 1 << (round - 1));
   for (size_t round = 0; round < kRounds; ++round) {
     parallel_for(work[round].size(), 512, [&](size_t begin, size_t end) {
-      for (size_t i = begin; i < end; ++i) pass_on(work[round][i], round);
+      for (size_t i = begin; i < end; ++i)
+        __builtin_prefetch(graph_.neighbours(work[round][i]).data());
+      for (size_t i = begin; i < end; ++i) {
+        if (round > 0 && i + 4 < end) {
+          for (const Neighbour& party : graph_.neighbours(work[round][i + 4]))
+            prefetch(party.account);
+        }
+        pass_on(work[round][i], round);
+      }
     });
   }
 }

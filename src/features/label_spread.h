@@ -57,6 +57,11 @@ class LabelSpread {
   void prepare(std::span<const AccountId> accounts);
   // For a prepared account, from any thread.
   Surroundings around(AccountId account, size_t lane) const;
+  void prefetch(AccountId party) const {
+    const Passed* passed = passed_[party];
+    __builtin_prefetch(passed);
+    __builtin_prefetch(passed != nullptr ? &passed->back() : nullptr);
+  }
 
  private:
   enum Channel : uint8_t { kIn, kOut, kInIn, kOutOut, kAny2, kAny3, kAny4, kAny5, kChannels };

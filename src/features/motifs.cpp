@@ -282,10 +282,21 @@ class MotifFamily : public Family {
   int reach() const override { return kLongestChain; }
 
   Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
-    return row_by_row(accounts, features_.size(), [&](AccountId account, std::span<float> row) {
-      thread_local Finder finder;
-      describe(finder.find(workspace.graph(), account), Describer(row));
-    });
+    const Graph& graph = workspace.graph();
+    const auto prefetch = [&](AccountId party) {
+      // Asking for a hub's lists may mean joining them.
+      if (graph.degree(party).total() > kMotifTransfers) return;
+      const std::span<const Event> history = graph.history(party);
+      __builtin_prefetch(history.data());
+      __builtin_prefetch(history.data() + history.size() / 2);
+      __builtin_prefetch(history.data() + history.size());
+      __builtin_prefetch(graph.neighbours(party).data());
+    };
+    return row_by_row(graph, accounts, features_.size(), prefetch,
+                      [&](AccountId account, std::span<float> row) {
+                        thread_local Finder finder;
+                        describe(finder.find(graph, account), Describer(row));
+                      });
   }
 
  private:

@@ -139,12 +139,14 @@ Matrix NearbyLabels::compute(Workspace& workspace, std::span<const AccountId> ac
   for (const AccountId account : accounts) by_label[spread.known.has(account)].push_back(account);
   spread.for_unlabelled.prepare(by_label[0]);
   spread.for_labelled.prepare(by_label[1]);
-  return row_by_row(accounts, all_features().size(), [&](AccountId account, std::span<float> row) {
-    fill_row(spread.known.has(account)
-                 ? spread.for_labelled.around(account, spread.known.lane(account))
-                 : spread.for_unlabelled.around(account, 0),
-             workspace.graph().neighbours(account).size(), row);
-  });
+  const auto prefetch = [&](AccountId party) { spread.for_unlabelled.prefetch(party); };
+  return row_by_row(workspace.graph(), accounts, all_features().size(), prefetch,
+                    [&](AccountId account, std::span<float> row) {
+                      fill_row(spread.known.has(account)
+                                   ? spread.for_labelled.around(account, spread.known.lane(account))
+                                   : spread.for_unlabelled.around(account, 0),
+                               workspace.graph().neighbours(account).size(), row);
+                    });
 }
 
 void NearbyLabels::remark_on(Workspace& workspace) const {

@@ -27,4 +27,26 @@ Matrix row_by_row(std::span<const AccountId> accounts, size_t width, Describe de
   return rows;
 }
 
+// The same for a description that reads of each counterparty. Those lie anywhere in memory, so
+// prefetch(counterparty) is first called for many of them in a row, and the waits overlap.
+template <class Prefetch, class Describe>
+Matrix row_by_row(const Graph& graph, std::span<const AccountId> accounts, size_t width,
+                  Prefetch prefetch, Describe describe) {
+  constexpr size_t kAtOnce = 128;
+  constexpr size_t kMostCached = 1 << 16;
+  Matrix rows(accounts.size(), width);
+  parallel_for(accounts.size(), 256, [&](size_t begin, size_t end) {
+    for (size_t i = begin, ahead = begin; i < end;) {
+      for (size_t fetched = 0; ahead < end && fetched < kAtOnce; ++ahead) {
+        const std::span<const Neighbour> parties = graph.neighbours(accounts[ahead]);
+        fetched += parties.size();
+        if (parties.size() > kMostCached) continue;
+        for (const Neighbour& party : parties) prefetch(party.account);
+      }
+      for (; i < ahead; ++i) describe(accounts[i], rows.row(i));
+    }
+  });
+  return rows;
+}
+
 }  // namespace chainsift

@@ -18,8 +18,12 @@ Workspace::Workspace(const Ledger& ledger, const GraphView& view)
     : ledger_(ledger), view_(view), graph_(ledger, view) {}
 
 Matrix Workspace::rows(const FamilyPtr& family, std::span<const AccountId> accounts) {
-  if (!kept_.contains(family)) return family->compute(*this, accounts);
-  const KeptRows& kept = keep(family, accounts);
+  const auto found = kept_.find(family);
+  const auto is_kept = [&](AccountId account) -> bool { return found->second.filled_[account]; };
+  if (found == kept_.end() || !std::ranges::all_of(accounts, is_kept)) {
+    return family->compute(*this, accounts);
+  }
+  const KeptRows& kept = found->second;
   Matrix rows(accounts.size(), kept.width());
   parallel_for(accounts.size(), 4096, [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i)
@@ -45,13 +49,13 @@ const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const Account
   }
   KeptRows& kept = kept_.find(family)->second;
   if (kept.count_ == graph_.account_count()) return kept;
+  const bool for_all = expects_all_ || kept.places_.empty();
   std::vector<AccountId> missing;
   const auto want = [&](AccountId account) {
     if (!kept.filled_[account]) missing.push_back(account);
     kept.filled_[account] = true;
   };
-  for (AccountId account = 0; expects_all_ && account < graph_.account_count(); ++account)
-    want(account);
+  for (AccountId account = 0; for_all && account < graph_.account_count(); ++account) want(account);
   for (const AccountId account : accounts) {
     want(account);
     if (!with_neighbours) continue;

@@ -41,9 +41,9 @@ class Workspace {
 
   // Says that so many accounts are about to be asked for. If that is most, kept rows are filled in
   // for all at once, which reads the graph in order.
-  void expect(size_t accounts) { expects_all_ |= 2 * accounts > graph_.account_count(); }
+  void expect(size_t accounts) { expects_all_ = 2 * accounts > graph_.account_count(); }
 
-  // What family->compute gives, taken from its kept rows if it has any.
+  // What family->compute gives, taken from its kept rows if it has them all.
   Matrix rows(const FamilyPtr& family, std::span<const AccountId> accounts);
 
   const KeptRows& keep(const FamilyPtr& family, std::span<const AccountId> accounts);

@@ -40,6 +40,38 @@ int8_t rank_of(const SweepPlan::Column& column, float value) {
   return static_cast<int8_t>(passed + exceeded_of_sixteen(&column.thresholds[passed], value) - 128);
 }
 
+// Ranks one feature of `count` rows. A few thresholds are each put to whole vectors of values.
+void rank_column(const SweepPlan::Column& column, const float* values, size_t stride, size_t count,
+                 int8_t* ranks) {
+  const Floats d;
+  const Ints di;
+  const size_t lanes = hn::Lanes(d);
+  if (column.thresholds[4 * lanes - 1] != INFINITY || count < kBlock) {
+    for (size_t r = 0; r < count; ++r) ranks[r] = rank_of(column, values[r * stride]);
+    return;
+  }
+  HWY_ALIGN float together[kBlock];
+  HWY_UNROLL(8)
+  for (size_t r = 0; r < kBlock; ++r) together[r] = values[r * stride];
+  for (size_t first = 0; first < kBlock; first += kVectors * lanes) {
+    hn::Vec<Ints> rank[kVectors];
+    HWY_UNROLL(8)
+    for (auto& one : rank) one = hn::Set(di, -128);
+    for (const float* threshold = column.thresholds.data(); *threshold != INFINITY; ++threshold) {
+      HWY_UNROLL(8)
+      for (size_t v = 0; v < kVectors; ++v) {
+        const auto over = hn::Gt(hn::Load(d, together + first + v * lanes), hn::Set(d, *threshold));
+        rank[v] = hn::MaskedAddOr(rank[v], hn::RebindMask(di, over), rank[v], hn::Set(di, 1));
+      }
+    }
+    const hn::Rebind<int8_t, Ints> narrow;
+    HWY_UNROLL(8)
+    for (size_t v = 0; v < kVectors; ++v) {
+      hn::StoreU(hn::DemoteTo(narrow, rank[v]), narrow, ranks + first + v * lanes);
+    }
+  }
+}
+
 HWY_INLINE hn::Vec<Bytes> broadcast(uint32_t four_times) {
 #if HWY_TARGET == HWY_SCALAR
   return hn::Set(Bytes(), static_cast<int8_t>(four_times));
@@ -126,10 +158,8 @@ void sum_leaves_kernel(const TreeNode* nodes, const SweepPlan& plan, const Matri
     const size_t count = std::min(kBlock, end - first);
     const bool worth_sweeping = count >= std::min<size_t>(kBlock, 16);
     for (size_t c = 0; worth_sweeping && c < plan.columns.size(); ++c) {
-      const float* values = rows.row(first).data() + plan.columns[c].feature;
-      for (size_t r = 0, width = rows.cols(); r < count; ++r) {
-        ranks[c * kBlock + r] = rank_of(plan.columns[c], values[r * width]);
-      }
+      const SweepPlan::Column& column = plan.columns[c];
+      rank_column(column, &rows.row(first)[column.feature], rows.cols(), count, &ranks[c * kBlock]);
     }
     std::array<float, kBlock> block{};
     for (const SweepPlan::Tree& tree : plan.trees) {

@@ -38,7 +38,7 @@ TEST(Forest, ScoresAsLightGbmDoes) {
   }
 }
 
-// A lone row is walked. Here each feature has more thresholds than one byte can rank.
+// A lone row is walked. Two features have more thresholds than one byte can rank, and one has few.
 TEST(Forest, SweepsManyRowsAsItWalksOne) {
   Random random(1);
   std::vector<TreeNode> nodes;
@@ -47,12 +47,12 @@ TEST(Forest, SweepsManyRowsAsItWalksOne) {
     std::vector<GrownNode> tree(2 * leaves - 1, {.cover = 1});
     for (GrownNode& node : tree) node.value = draw();
     for (int i = 0; i + 1 < leaves; ++i) {
-      tree[i] = {2 * i + 1, 2 * i + 2, static_cast<uint32_t>(random.below(2)), draw()};
+      tree[i] = {2 * i + 1, 2 * i + 2, static_cast<uint32_t>(i < 2 ? 2 : random.below(2)), draw()};
     }
     append_tree(tree, nodes);
   }
-  const Forest forest(2, Forest::Sum::kLogOdds, nodes);
-  const Matrix rows = with_edge_rows(Matrix(1, 2), nodes);
+  const Forest forest(3, Forest::Sum::kLogOdds, nodes);
+  const Matrix rows = with_edge_rows(Matrix(1, 3), nodes);
   const std::vector<float> swept = forest.log_odds(rows);
   for (uint32_t r = 0; r < rows.rows(); ++r) {
     ASSERT_EQ(swept[r], forest.log_odds(take_rows(rows, std::array{r}))[0]) << r;
