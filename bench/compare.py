@@ -87,13 +87,18 @@ def motifs() -> None:
     it alone, so the second ledger has no such account."""
     real = pl.read_parquet(SOURCE / "transfers.parquet").sort("timestamp")
     quiet = pl.concat([real["from"], real["to"]]).value_counts().filter(pl.col("count") <= 64)
-    among_quiet = real.filter(pl.all_horizontal(pl.col("from", "to").is_in(quiet["from"].implode())))
+    among_quiet = real.filter(
+        pl.all_horizontal(pl.col("from", "to").is_in(quiet["from"].implode()))
+    )
     transfers, seconds = WORK / "motifs.parquet", WORK / "seconds.txt"
     for name, table in {"first": real.head(100_000), "quiet": among_quiet.head(100_000)}.items():
         table.write_parquet(transfers)
         ours = median_of(3, "features", transfers, "--features", "motifs", "-o", WORK / "m.parquet")
         show(f"motifs on {len(table):,} {name} transfers", ours)
-        show("peers/snap_motifs.py", measure(sys.executable, PEERS / "snap_motifs.py", transfers, seconds))
+        show(
+            "peers/snap_motifs.py",
+            measure(sys.executable, PEERS / "snap_motifs.py", transfers, seconds),
+        )
         show("  of which its search", f"{float(seconds.read_text()):.1f} s")
         judge("times its transfers a second", float(seconds.read_text()) / ours.seconds, least=10)
 
