@@ -100,6 +100,10 @@ class Statistical : public Family {
     Matrix rows(accounts.size(), split_ ? 42 : 36);
     parallel_for(accounts.size(), 256, [&](size_t begin, size_t end) {
       for (size_t i = begin; i < end; ++i) {
+        if (i + 2 * kAhead < end) {
+          __builtin_prefetch(graph.history(accounts[i + 2 * kAhead]).data());
+          __builtin_prefetch(graph.neighbours(accounts[i + 2 * kAhead]).data());
+        }
         if (i + kAhead < end) prefetch_degrees(graph, graph.neighbours(accounts[i + kAhead]));
         RowWriter row(rows.row(i));
         describe_history(graph.history(accounts[i]), row);

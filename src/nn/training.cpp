@@ -38,6 +38,11 @@ void clip_gradient(const Parameters& parameters, double longest) {
   }
 }
 
+void prefetch(const Samples& samples, size_t sample) {
+  const auto row = samples.rows.row(samples.sequence_starts[samples.sample_starts[sample]]);
+  for (size_t c = 0; c < row.size(); c += 16) __builtin_prefetch(row.data() + c);
+}
+
 // Adam over shuffled batches. `learn` runs one piece of a batch forward and back on a replica.
 template <class Learn>
 void descend(Encoder& encoder, Dense head, size_t examples, const Schedule& schedule,
@@ -150,10 +155,14 @@ void train_on_links(Encoder& encoder, const Samples& samples, std::span<const Li
           [&](Replica& replica, std::span<const uint32_t> chosen) {
             replica.samples.clear(samples.rows.cols());
             std::vector<LinkExample> links;
-            for (const uint32_t i : chosen) {
-              links.push_back(examples[i]);
-              replica.samples.add_sample(samples, examples[i].first);
-              replica.samples.add_sample(samples, examples[i].second);
+            for (const uint32_t i : chosen) links.push_back(examples[i]);
+            for (const LinkExample& link : links) {
+              prefetch(samples, link.first);
+              prefetch(samples, link.second);
+            }
+            for (const LinkExample& link : links) {
+              replica.samples.add_sample(samples, link.first);
+              replica.samples.add_sample(samples, link.second);
             }
             link_loss(replica.encoder->forward(replica.samples, true), links, replica.d_embeddings);
           });
