@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
 
 #include "base/parallel.h"
 #include "base/progress.h"
@@ -110,7 +111,7 @@ Matrix Pipeline::rows(Workspace& workspace, std::span<const AccountId> accounts)
 void Pipeline::for_each_block(
     Workspace& workspace, std::span<const AccountId> accounts,
     const std::function<void(std::span<const AccountId> block, Matrix rows)>& use) const {
-  const size_t size = std::clamp<size_t>((1 << 22) / features().size(), 512, 1 << 15);
+  const size_t size = std::clamp<size_t>((1 << 21) / features().size(), 512, 1 << 15);
   workspace.expect(accounts.size());
   Progress progress("Describing accounts", accounts.size());
   for (size_t first = 0; first < accounts.size(); first += size) {
@@ -123,17 +124,31 @@ void Pipeline::for_each_block(
 
 std::vector<float> Pipeline::log_odds(Workspace& workspace, std::span<const AccountId> accounts,
                                       LabelColumns labels) const {
-  std::vector<float> all;
-  all.reserve(accounts.size());
-  for_each_block(workspace, accounts, [&](std::span<const AccountId> /*block*/, Matrix rows) {
-    if (labels == LabelColumns::kBlank) blank_label_columns(rows);
-    if (fusion) rows = fusion->apply(std::move(rows));
-    if (classifier) {
-      std::ranges::copy(classifier->log_odds(rows), std::back_inserter(all));
-    } else {
-      std::ranges::copy(rows.values(), std::back_inserter(all));
-    }
-  });
+  // A hub among ordinary accounts would keep the other threads waiting, so hubs go together.
+  constexpr uint64_t kHubTransfers = 5000;
+  const auto is_hub = [&](AccountId account) {
+    return workspace.graph().degree(account).total() > kHubTransfers;
+  };
+  std::array<std::vector<AccountId>, 2> groups;
+  for (const AccountId account : accounts) groups[is_hub(account)].push_back(account);
+  std::array<std::vector<float>, 2> results;
+  for (const size_t group : {0, 1}) {
+    for_each_block(workspace, groups[group],
+                   [&](std::span<const AccountId> /*block*/, Matrix rows) {
+                     if (labels == LabelColumns::kBlank) blank_label_columns(rows);
+                     if (fusion) rows = fusion->apply(std::move(rows));
+                     const auto add = [&](std::span<const float> more) {
+                       results[group].insert(results[group].end(), more.begin(), more.end());
+                     };
+                     classifier ? add(classifier->log_odds(rows)) : add(rows.values());
+                   });
+  }
+  std::vector<float> all(accounts.size());
+  std::array<size_t, 2> next{};
+  for (size_t i = 0; i < accounts.size(); ++i) {
+    const bool hub = is_hub(accounts[i]);
+    all[i] = results[hub][next[hub]++];
+  }
   return all;
 }
 

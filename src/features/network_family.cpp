@@ -4,6 +4,7 @@
 
 #include "base/parallel.h"
 #include "features/link_sample.h"
+#include "features/row_by_row.h"
 #include "nn/training.h"
 
 namespace chainsift {
@@ -35,7 +36,7 @@ Matrix NetworkFamily::compute(Workspace& workspace, std::span<const AccountId> a
 
 Matrix NetworkFamily::encode(size_t count, const std::function<void(size_t, Samples&)>& add) const {
   Matrix rows(count, shape_.outputs);
-  parallel_for(count, kAccountsAPiece, [&](size_t begin, size_t end) {
+  parallel_for(count, accounts_a_piece(count), [&](size_t begin, size_t end) {
     Samples samples;
     samples.clear(shape_.inputs);
     for (size_t i = begin; i < end; ++i) add(i, samples);

@@ -17,11 +17,16 @@ class RowWriter {
   float* next_;
 };
 
+// How many accounts a thread takes at a time. A few may all be hubs, so they are dealt out singly.
+inline size_t accounts_a_piece(size_t accounts) {
+  return accounts <= 1024 ? 1 + accounts / 256 : 256;
+}
+
 // Calls describe(account, row) for each account, on all threads.
 template <class Describe>
 Matrix row_by_row(std::span<const AccountId> accounts, size_t width, Describe describe) {
   Matrix rows(accounts.size(), width);
-  parallel_for(accounts.size(), 256, [&](size_t begin, size_t end) {
+  parallel_for(accounts.size(), accounts_a_piece(accounts.size()), [&](size_t begin, size_t end) {
     for (size_t i = begin; i < end; ++i) describe(accounts[i], rows.row(i));
   });
   return rows;
@@ -35,7 +40,7 @@ Matrix row_by_row(const Graph& graph, std::span<const AccountId> accounts, size_
   constexpr size_t kAtOnce = 128;
   constexpr size_t kMostCached = 1 << 16;
   Matrix rows(accounts.size(), width);
-  parallel_for(accounts.size(), 256, [&](size_t begin, size_t end) {
+  parallel_for(accounts.size(), accounts_a_piece(accounts.size()), [&](size_t begin, size_t end) {
     for (size_t i = begin, ahead = begin; i < end;) {
       for (size_t fetched = 0; ahead < end && fetched < kAtOnce; ++ahead) {
         const std::span<const Neighbour> parties = graph.neighbours(accounts[ahead]);

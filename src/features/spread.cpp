@@ -2,7 +2,7 @@
 
 #include "base/parallel.h"
 #include "features/link_sample.h"
-#include "features/workspace.h"
+#include "features/row_by_row.h"
 
 namespace chainsift {
 namespace {
@@ -71,7 +71,7 @@ class Spread : public Family {
         workspace.keep_with_neighbours(scaled_ != nullptr ? scaled_->unscaled() : input_, accounts);
     const Graph& graph = workspace.graph();
     Matrix result(accounts.size(), kept.width());
-    parallel_for(accounts.size(), 256, [&](size_t begin, size_t end) {
+    parallel_for(accounts.size(), accounts_a_piece(accounts.size()), [&](size_t begin, size_t end) {
       Adder adder{kept, scaled_, result};
       for (size_t i = begin; i < end; ++i) {
         const std::span<const Neighbour> neighbours = graph.neighbours(accounts[i]);

@@ -98,7 +98,7 @@ class Statistical : public Family {
   Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
     const Graph& graph = workspace.graph();
     Matrix rows(accounts.size(), split_ ? 42 : 36);
-    parallel_for(accounts.size(), 256, [&](size_t begin, size_t end) {
+    parallel_for(accounts.size(), accounts_a_piece(accounts.size()), [&](size_t begin, size_t end) {
       for (size_t i = begin; i < end; ++i) {
         if (i + 2 * kAhead < end) {
           __builtin_prefetch(graph.history(accounts[i + 2 * kAhead]).data());

@@ -64,12 +64,11 @@ const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const Account
   if (missing.empty()) return kept;
   sort_keys(missing);
 
-  constexpr size_t kBlock = 1 << 15;
+  const size_t most = std::clamp<size_t>((1 << 22) / kept.width(), 512, 1 << 17);
   Progress progress("Computing features", missing.size());
   try {
-    for (size_t first = 0; first < missing.size(); first += kBlock) {
-      const auto block =
-          std::span(missing).subspan(first, std::min(kBlock, missing.size() - first));
+    for (size_t first = 0; first < missing.size(); first += most) {
+      const auto block = std::span(missing).subspan(first, std::min(most, missing.size() - first));
       const Matrix rows = family->compute(*this, block);
       const size_t place = kept.count_ + first;
       parallel_for(block.size(), 4096, [&](size_t begin, size_t end) {
