@@ -22,7 +22,7 @@ def peer(links: Any) -> tuple[float, Any]:
     runs = []
     small = np.sum(np.diff(links.indptr).astype("f8") ** 2) < 2e8
     for mode in [pecanpy.SparseOTF] + [pecanpy.PreComp] * int(small):
-        graph = mode(p=0.25, q=0.4, workers=os.cpu_count(), random_state=1)
+        graph = mode(p=0.25, q=0.4, workers=len(os.sched_getaffinity(0)), random_state=1)
         graph.set_node_ids([str(node) for node in range(links.shape[0])])
         graph.indptr, graph.indices = links.indptr.astype("u4"), links.indices.astype("u4")
         graph.data = links.data
