@@ -1,7 +1,7 @@
 """Usage: learn_forest.py DATA
 
-Scores the labelled accounts' SVD features, and explains 500, with the same 300 trees in our forest and
-in LightGBM.
+Scores the labelled accounts' SVD features, and explains 500, with the same 300 trees in our
+forest and in LightGBM.
 """
 
 import sys

@@ -113,6 +113,7 @@ TEST_F(Papers, HnndCleansAndCountsUnlabelledAccountsAsNormal) {
 
 TEST(WalkSubgraph, KeepsEveryTransferOfAConnectedStretch) {
   std::vector<Payment> ring;
+  ring.reserve(600);
   for (int i = 0; i < 600; ++i) {
     ring.push_back({std::to_string(i % 300), std::to_string((i + 1) % 300)});
   }
