@@ -68,8 +68,31 @@ Matrix smote(const Matrix& real, size_t count, size_t neighbour_count, Random& r
   return made;
 }
 
-// Maps the columns that vary into 0..1, where the generator's sigmoid lives, and back. It goes by
-// rank, since a straight line would squeeze all but a few values of a singular vector into a point.
+// A column goes into 0..1 by rank, since a straight line would squeeze all but a few values of a
+// singular vector into a point. Sparse counts keep the line: ranks would leave room only for zero.
+bool is_mostly_least(std::span<const float> sorted) {
+  return sorted[sorted.size() / 2] == sorted.front();
+}
+
+float to_unit(std::span<const float> sorted, float value) {
+  if (is_mostly_least(sorted)) {
+    return (double{value} - sorted.front()) / (double{sorted.back()} - sorted.front());
+  }
+  const auto equal = std::ranges::equal_range(sorted, value);
+  return (equal.begin() - sorted.begin() + equal.size() / 2.0) / sorted.size();
+}
+
+// Always a value that the column had, so counts stay counts.
+float from_unit(std::span<const float> sorted, float unit) {
+  if (!is_mostly_least(sorted)) {
+    return sorted[std::min<size_t>(unit * sorted.size(), sorted.size() - 1)];
+  }
+  const double value = sorted.front() + unit * (double{sorted.back()} - sorted.front());
+  const auto above = std::lower_bound(sorted.begin() + 1, sorted.end() - 1, value);
+  return *above - value < value - above[-1] ? *above : above[-1];
+}
+
+// Maps the columns that vary into 0..1, where the generator's sigmoid lives, and back.
 class UnitScale {
  public:
   explicit UnitScale(const Matrix& real) {
@@ -81,28 +104,22 @@ class UnitScale {
     }
   }
 
-  // Equal values share the middle of their ranks.
   Matrix shrink(const Matrix& rows) const {
     Matrix unit(rows.rows(), varying_.size());
     for (size_t c = 0; c < varying_.size(); ++c) {
-      const std::span<const float> values = sorted_.row(varying_[c]);
       for (size_t r = 0; r < rows.rows(); ++r) {
-        const auto equal = std::ranges::equal_range(values, rows(r, varying_[c]));
-        unit(r, c) = (equal.begin() - values.begin() + equal.size() / 2.0) / values.size();
+        unit(r, c) = to_unit(sorted_.row(varying_[c]), rows(r, varying_[c]));
       }
     }
     return unit;
   }
 
-  // Every value is one that its column had, so counts stay counts.
   Matrix restore(const Matrix& unit) const {
-    const size_t ranks = sorted_.cols();
     Matrix rows(unit.rows(), sorted_.rows());
     for (size_t r = 0; r < rows.rows(); ++r) {
       for (size_t c = 0; c < rows.cols(); ++c) rows(r, c) = sorted_(c, 0);
       for (size_t c = 0; c < varying_.size(); ++c) {
-        rows(r, varying_[c]) =
-            sorted_(varying_[c], std::min<size_t>(unit(r, c) * ranks, ranks - 1));
+        rows(r, varying_[c]) = from_unit(sorted_.row(varying_[c]), unit(r, c));
       }
     }
     return rows;

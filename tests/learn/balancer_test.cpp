@@ -78,6 +78,21 @@ TEST(Balancer, SmoteMixesOnlyNearNeighbours) {
   }
 }
 
+TEST(Balancer, GanMakesTypicalValuesBesideAnOutlierAndRareCountsToo) {
+  Examples examples{Matrix(400, 41), std::vector<uint8_t>(400), std::vector<float>(400, 1)};
+  for (size_t r = 0; r < 40; ++r) {
+    examples.abnormal[r] = 1;
+    examples.rows(r, r) = 1;
+    examples.rows(r, 40) = r == 0 ? 1e9 : r;
+  }
+  const Matrix rows = balance({.kind = "gan", .gan = {.steps = 1}}, examples, 1).examples.rows;
+  ASSERT_EQ(rows.rows(), 720);
+  for (size_t r = 400; r < rows.rows(); ++r) {
+    EXPECT_LT(rows(r, 40), 40);
+    EXPECT_GT(std::ranges::count(rows.row(r).first(40), 1), 0);
+  }
+}
+
 TEST(Balancer, GanKeepsCountsWholeAndItsCheckCatchesAnUntrainedGenerator) {
   const Balanced balanced =
       balance({.kind = "gan", .gan = {.steps = 1}}, two_clouds(600, 4, 3, 1), 1);
