@@ -29,8 +29,13 @@ Matrix join_columns(std::span<const Matrix> parts) {
 
 void transpose(const Matrix& matrix, Matrix& transposed) {
   transposed.resize(matrix.cols(), matrix.rows());
-  for (size_t r = 0; r < matrix.rows(); ++r) {
-    for (size_t c = 0; c < matrix.cols(); ++c) transposed(c, r) = matrix(r, c);
+  // A band of rows stays in the cache while each of its columns is written in one run.
+  constexpr size_t kBand = 32;
+  for (size_t first = 0; first < matrix.rows(); first += kBand) {
+    const size_t end = std::min(first + kBand, matrix.rows());
+    for (size_t c = 0; c < matrix.cols(); ++c) {
+      for (size_t r = first; r < end; ++r) transposed(c, r) = matrix(r, c);
+    }
   }
 }
 

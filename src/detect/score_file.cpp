@@ -110,6 +110,9 @@ void write_scores(TableWriter& writer, const Workspace& workspace,
   const auto labelled =
       labels != nullptr ? match_labels(*labels, ledger) : std::vector<LabelledAccount>();
   const auto dealings = dealings_with_listed(workspace.graph(), labelled);
+  std::vector<bool> screened(ledger.account_count());  // Spares most accounts both searches.
+  for (const LabelledAccount& one : labelled) screened[one.account] = true;
+  for (const auto& [account, own] : dealings) screened[account] = true;
   const auto write = [&](std::span<const Row> rows) {
     Table table = verdict_columns(rows);
     if (labels != nullptr) add_screening_columns(rows, workspace, table);
@@ -127,10 +130,11 @@ void write_scores(TableWriter& writer, const Workspace& workspace,
     parallel_for(rows.size(), 4096, [&](size_t begin, size_t end) {
       for (size_t i = begin; i < end; ++i) {
         const Verdict& verdict = verdicts[first + i];
-        const auto found = dealings.find(verdict.account);
+        const bool known = screened[verdict.account];
+        const auto found = known ? dealings.find(verdict.account) : dealings.end();
         rows[i] = {ledger.address(verdict.account),
                    verdict,
-                   find_label(labelled, verdict.account),
+                   known ? find_label(labelled, verdict.account) : nullptr,
                    found != dealings.end() ? &found->second : nullptr,
                    verdict.flagged && reasons.contains(verdict.account)
                        ? std::string_view(reasons.at(verdict.account))

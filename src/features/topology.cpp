@@ -6,7 +6,7 @@
 
 #include "base/progress.h"
 #include "features/row_by_row.h"
-#include "learn/svd.h"
+#include "learn/folded_svd.h"
 #include "ledger/ledger.h"
 
 namespace chainsift {
@@ -197,8 +197,12 @@ class Adjacency : public Remembering {
 }  // namespace
 
 FamilyPtr fit_svd(Fitting& fitting) {
+  // Below this, the plain way takes seconds.
+  constexpr size_t kWorthFolding = 1'000'000;
+  const auto factor =
+      fitting.workspace.graph().account_count() < kWorthFolding ? truncated_svd : folded_svd;
   const Svd svd =
-      truncated_svd(adjacency_matrix(fitting), fitting.settings.svd_rank, fitting.random.bits());
+      factor(adjacency_matrix(fitting), fitting.settings.svd_rank, fitting.random.bits());
   return std::make_shared<Projection>(Projection::Kind::kSvd, fitting,
                                       in_key_order(fitting.workspace.ledger()), svd.vectors);
 }

@@ -65,6 +65,10 @@ void write_cells(parquet::ColumnWriter& writer, const std::vector<Cell>& cells, 
       if constexpr (std::is_floating_point_v<Cell>) {
         present[row] = !std::isnan(cell);
       } else if constexpr (std::is_same_v<Cell, std::string_view>) {
+        // Sorted rows point to texts all over memory.
+        const Cell ahead = cells[std::min(begin + row + 16, end - 1)];
+        __builtin_prefetch(ahead.data());
+        __builtin_prefetch(ahead.data() + ahead.size());
         if (!is_ascii(cell)) cell = mended.emplace_back(valid_utf8(cell));
       }
       values[count] = cell;

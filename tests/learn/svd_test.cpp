@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "base/multiply.h"
+#include "learn/folded_svd.h"
 #include "learn/tables.h"
 #include "support/files.h"
 
@@ -43,9 +44,10 @@ std::vector<double> plain_singular_values(const Matrix& matrix) {
   return values;
 }
 
-void expect_factors(const Matrix& matrix, size_t rank) {
+void expect_factors(const Matrix& matrix, size_t rank,
+                    decltype(&truncated_svd) factor = truncated_svd) {
   const SparseMatrix sparse = to_sparse(matrix);
-  const Svd svd = truncated_svd(sparse, rank, 1);
+  const Svd svd = factor(sparse, rank, 1);
   std::vector<double> expected = plain_singular_values(matrix);
   expected.resize(rank);
   const Matrix features = multiply(sparse, svd.vectors);
@@ -63,6 +65,17 @@ void expect_factors(const Matrix& matrix, size_t rank) {
       EXPECT_NEAR(dot(svd.vectors, c, other), other == c && expected[c] > slack, 1e-3) << c;
     }
   }
+}
+
+TEST(Svd, IsTheSameWithLeavesFolded) {
+  Random random(1);
+  Matrix graph(70, 70);
+  const auto link = [&](size_t a, size_t b) { graph(a, b) = graph(b, a) = 1 + random.below(5); };
+  for (size_t node = 0; node < 66; ++node) {
+    if (node != 30) link(node, node < 30 ? 31 + random.below(6) : random.below(8) * 3);
+  }
+  link(67, 69);
+  expect_factors(graph, 24, folded_svd);
 }
 
 TEST(SparseMatrix, AgreesWithDenseMatrices) {
