@@ -138,11 +138,32 @@ def lookups() -> None:
     judge("ms to start and open the store", 1000 * opening.seconds, most=50)
 
     real = pl.read_parquet(SOURCE / "transfers.parquet")
+    ledgers.write_export(real, WORK / "export.csv")
+    judge("ms for one export", 1000 * median_of(9, "score", WORK / "export.csv").seconds, most=100)
     for rows in (300, 100_000):
         later = real.tail(rows).with_columns(pl.col("timestamp") + rows)
         later.write_parquet(WORK / "more.parquet")
         show(f"adding {rows:,} transfers", chainsift("import", WORK / "more.parquet", "-o", store))
     job.cache_clear()
+
+
+def commands() -> None:
+    for name, folder in {"source": SOURCE, "paper": ledger("paper")}.items():
+        store, model, labels = WORK / "commands", WORK / "commands.model", folder / "labels.csv"
+        shutil.rmtree(store, ignore_errors=True)
+        learning = [store, "--labels", labels]
+        lines: dict[str, list[object]] = {
+            "import": ["import", folder / "transfers.parquet", "-o", store],
+            "import again": ["import", folder / "transfers.parquet", "-o", store],
+            "inspect": ["inspect", store],
+            "features": ["features", store, "-o", WORK / "features.parquet"],
+            "evaluate": ["evaluate", *learning],
+        }
+        for method in ("xgb-graph", "gat", "svd-gan"):
+            lines[f"train {method}"] = ["train", *learning, "--method", method, "-o", model]
+            lines[f"score {method}"] = ["score", store, "--model", model, "-o", WORK / "s.parquet"]
+        for what, line in lines.items():
+            show(f"{what} on {name}", chainsift(*line))
 
 
 CASES: dict[str, Callable[[], None]] = {
@@ -154,6 +175,7 @@ CASES: dict[str, Callable[[], None]] = {
     "extremes": extremes,
     "threads": threads,
     "tenfold": tenfold,
+    "commands": commands,
 }
 
 if __name__ == "__main__":

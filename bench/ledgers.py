@@ -89,3 +89,20 @@ def write_shape(shape: str, source: Path, transfers: int, folder: Path) -> None:
     labels = pl.read_csv(source / "labels.csv").select("address", "label")
     labels = pl.concat([labels, pl.DataFrame({"address": names[:2], "label": [0, 1]})])
     write(folder, pl.concat([real, more]).iter_slices(ROWS_A_GROUP), labels)
+
+
+def write_export(real: pl.DataFrame, path: Path) -> None:
+    """The history of the account nearest to 1,000 transfers, as Etherscan's API gives it."""
+    counts = pl.concat([real["from"], real["to"]]).value_counts()
+    account = counts.sort((pl.col("count") - 1000).abs(), "from")["from"][0]
+    own = real.filter((pl.col("from") == account) | (pl.col("to") == account))
+    own.select(
+        blockNumber=pl.col("timestamp") // 100,
+        timeStamp="timestamp",
+        hash="0x" + pl.int_range(1, pl.len() + 1).cast(pl.String).str.zfill(64),
+        **{"from": "from", "to": "to"},
+        value=(pl.col("value") * 1e9).cast(pl.Int64).cast(pl.String) + "000000000",
+        isError=pl.lit("0"),
+        txreceipt_status=pl.lit("1"),
+        contractAddress=pl.lit(""),
+    ).write_csv(path)

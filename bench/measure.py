@@ -17,6 +17,7 @@ class Cost:
     seconds: float = 0
     resident_mb: float = 0  # The peak, mapped files included.
     anonymous_mb: float = 0  # The peak, sampled every 20 ms.
+    processor_seconds: float = 0
     foreign_seconds: float = 0  # Of the processors, which other programs took meanwhile.
 
     def __add__(self, later: "Cost") -> "Cost":
@@ -24,12 +25,14 @@ class Cost:
             self.seconds + later.seconds,
             max(self.resident_mb, later.resident_mb),
             max(self.anonymous_mb, later.anonymous_mb),
+            self.processor_seconds + later.processor_seconds,
             self.foreign_seconds + later.foreign_seconds,
         )
 
     def __str__(self) -> str:
         time = f"{self.seconds:.1f} s" if self.seconds >= 1 else f"{1000 * self.seconds:.0f} ms"
-        text = f"{time}, {self.resident_mb:,.0f} MB ({self.anonymous_mb:,.0f} anonymous)"
+        text = f"{time} ({self.processor_seconds:.1f} CPU s), "
+        text += f"{self.resident_mb:,.0f} MB ({self.anonymous_mb:,.0f} anonymous)"
         if self.foreign_seconds > 0.05 + 0.1 * self.seconds:
             text += f"  DISTURBED: other programs ran for {self.foreign_seconds:.1f} s"
         return text
@@ -56,7 +59,7 @@ def measure(*command: object) -> Cost:
 
     words = [str(word) for word in command]
     with tempfile.TemporaryFile("w+") as log:
-        foreign = foreign_time()
+        foreign, own = foreign_time(), sum(os.times()[2:4])
         started = time.perf_counter()
         process = subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=log)
         watcher = threading.Thread(target=watch, args=[Path(f"/proc/{process.pid}/status")])
@@ -64,6 +67,7 @@ def measure(*command: object) -> Cost:
         process.wait()
         cost.seconds = time.perf_counter() - started
         cost.foreign_seconds = foreign_time() - foreign
+        cost.processor_seconds = sum(os.times()[2:4]) - own
         ended.set()
         watcher.join()
         log.seek(0)
