@@ -60,9 +60,11 @@ set(builtin_model ${PROJECT_SOURCE_DIR}/models/ethereum.model)
 set_source_files_properties(src/detect/builtin.cpp PROPERTIES OBJECT_DEPENDS ${builtin_model}
   COMPILE_DEFINITIONS CHAINSIFT_BUILTIN_MODEL="${builtin_model}")
 add_layer(evaluate USES detect LIBRARIES nlohmann_json::nlohmann_json absl::strings)
+add_layer(investigate USES ingest detect
+  LIBRARIES nlohmann_json::nlohmann_json absl::flat_hash_map)
 add_layer(simulate USES ledger output)
-add_layer(cli USES ingest evaluate simulate
-  LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json absl::strings)
+add_layer(cli USES evaluate investigate simulate
+  LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json absl::crc32c absl::strings)
 
 target_compile_definitions(chainsift_cli PRIVATE CHAINSIFT_VERSION="${PROJECT_VERSION}")
 add_executable(chainsift src/cli/main.cpp)

@@ -9,7 +9,8 @@ target_link_libraries(test_support PUBLIC chainsift_base GTest::gmock GTest::gte
 
 # One program for each layer. tests/cli runs the real binary.
 add_custom_target(unit_tests)
-foreach(layer base output ledger ingest nn learn features detect evaluate simulate cli)
+foreach(layer base output ledger ingest nn learn features detect evaluate investigate simulate server
+              cli)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   if(NOT sources)
     continue()

@@ -40,6 +40,8 @@ std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> reproduce_command();
 std::unique_ptr<Command> features_command();
 std::unique_ptr<Command> import_command();
+std::unique_ptr<Command> explain_command();
+std::unique_ptr<Command> trace_command();
 std::unique_ptr<Command> simulate_command();
 
 }  // namespace chainsift

@@ -7,6 +7,8 @@
 #include <string_view>
 #include <vector>
 
+#include "ingest/files/listing.h"
+
 namespace arrow::io {
 class InputStream;
 class RandomAccessFile;
@@ -16,14 +18,6 @@ namespace chainsift {
 
 // The longest CSV row or line of JSON, and so the largest cell.
 constexpr size_t kMaxRowBytes = size_t{64} << 20;
-
-struct InputPath {
-  std::string path;
-  bool in_folder = false;  // The user named only its folder.
-};
-
-// Each file once, with folders opened to any depth. Hidden files and job markers are left out.
-std::vector<InputPath> list_files(const std::vector<std::string>& inputs);
 
 // Whole records of a text.
 struct Chunk {

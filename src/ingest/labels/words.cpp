@@ -28,6 +28,13 @@ constexpr std::string_view kNormalWords =
     "bridge* "
     "merchant* shop payment* custod* charity donat* ico token* stablecoin* staking faucet user* "
     "organization binance coinbase kraken bitfinex huobi okx kucoin gemini bitstamp bybit uniswap";
+constexpr std::string_view kMixerWords = "mix* tumbler coinjoin tornado";
+constexpr std::string_view kServiceWords =
+    "exchange* cex dex defi service* bridge* pool merchant* shop payment* custod* deposit* staking "
+    "gambling casino market marketplace binance coinbase kraken bitfinex huobi okx kucoin gemini "
+    "bitstamp bybit uniswap";
+constexpr std::string_view kWillingPayerWords =
+    "launder* darknet darkweb terror* peel* fan cycle mule* drug* weapon*";
 constexpr std::string_view kNegations = "not non no";
 
 bool has_any(const std::vector<std::string>& words, std::string_view vocabulary) {
@@ -78,6 +85,17 @@ Verdict verdict_of_words(std::string_view text) {
 bool means_sanctions(std::string_view text) {
   const std::vector<std::string> words = words_of(text);
   return has_any(words, "sanction* ofac sdn") && !has_any(words, kNegations);
+}
+
+bool means_service(std::string_view text, bool abnormal) {
+  const std::vector<std::string> words = words_of(text);
+  // "Fake exchange" and "Binance phishing" only pose as services.
+  if (abnormal) return has_any(words, kMixerWords);
+  return has_any(words, kMixerWords) || (has_any(words, kServiceWords) && !has_any(words, "maker"));
+}
+
+bool means_willing_payers(std::string_view text) {
+  return has_any(words_of(text), kWillingPayerWords);
 }
 
 bool lists_honest_accounts(std::string_view name) {

@@ -18,6 +18,10 @@ Verdict verdict_of_flag(std::string_view text);
 Verdict verdict_of_words(std::string_view text);
 
 bool means_sanctions(std::string_view text);
+// Whether a category is that of an account that pools its customers' money.
+bool means_service(std::string_view text, bool abnormal);
+// Whether those who pay an abnormal account of this category are its customers, not its victims.
+bool means_willing_payers(std::string_view text);
 
 // Whether a file's name leaves no doubt that its accounts are honest: "allowlist", "exchanges".
 bool lists_honest_accounts(std::string_view name);

@@ -1,0 +1,84 @@
+#include "cli/inquiry.h"
+
+#include <absl/crc/crc32c.h>
+
+#include <ctime>
+#include <filesystem>
+
+#include "base/error.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "ingest/files/listing.h"
+#include "ingest/read_labels.h"
+
+namespace chainsift {
+namespace {
+namespace fs = std::filesystem;
+
+std::string describe_file(const std::string& path) {
+  // Reading more than this again would take longer than the command itself.
+  constexpr uintmax_t kMostChecked = 64 << 20;
+  if (path == "-") return "standard input";
+  std::string place = fs::absolute(path).lexically_normal();
+  if (!fs::is_regular_file(path)) return place;
+  const uintmax_t size = fs::file_size(path);
+  if (size > kMostChecked) return fmt::format("{} ({})", place, counted(size, "byte"));
+  return fmt::format("{} ({}, CRC-32C {:08x})", place, counted(size, "byte"),
+                     static_cast<uint32_t>(absl::ComputeCrc32c(read_file(path))));
+}
+
+void add_files(std::string_view role, const std::vector<std::string>& paths, Flags& record) {
+  constexpr size_t kMostFiles = 100;
+  std::vector<InputPath> files = list_files(paths);
+  if (files.size() > kMostFiles) {
+    files.clear();
+    for (const std::string& path : paths) files.push_back({path});
+  }
+  for (size_t i = 0; i < files.size(); ++i) {
+    record.emplace_back(files.size() == 1 ? std::string(role) : fmt::format("{} {}", role, i + 1),
+                        describe_file(files[i].path));
+  }
+}
+
+}  // namespace
+
+Option address_positional(std::string& address) { return {"ADDRESS", &address, "The account"}; }
+
+AccountId find_account(const Ledger& ledger, const std::string& address) {
+  const std::optional<AccountId> account = ledger.find(address);
+  if (!account) {
+    fail("the input has no transfer of {}. Its addresses are such as {}", printable(address),
+         printable(ledger.address(0)));
+  }
+  return *account;
+}
+
+std::optional<Labels> read_any_labels(const std::vector<std::string>& paths) {
+  return paths.empty() ? std::nullopt : std::optional(read_labels(paths));
+}
+
+Flags record_of_inputs(const Input& input, const Ledger& ledger,
+                       const std::vector<std::string>& label_paths) {
+  Flags record = {
+      {"chainsift", CHAINSIFT_VERSION},
+      {"made", format_time(static_cast<Time>(std::time(nullptr)))},
+      {"ledger", fmt::format("{} among {}", counted(ledger.transfer_count(), "transfer"),
+                             counted(ledger.account_count(), "account"))}};
+  add_files("input", input.paths, record);
+  ReadSettings settings = input.settings;
+  const Flags usual = values_of(ReadSettings().options());
+  for (auto& flag : values_of(settings.options())) {
+    if (std::ranges::find(usual, flag) == usual.end()) record.push_back(std::move(flag));
+  }
+  if (!label_paths.empty()) add_files("labels", label_paths, record);
+  return record;
+}
+
+Flags record_of_model(const ModelChoice& choice, const std::optional<Model>& model) {
+  if (!model) return {{"model", "none"}};
+  return {
+      {"model", choice.path().empty() ? "built-in Ethereum model" : describe_file(choice.path())},
+      {"method", model->method}};
+}
+
+}  // namespace chainsift

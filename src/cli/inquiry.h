@@ -1,0 +1,22 @@
+#pragma once
+
+#include "cli/common.h"
+#include "cli/model_choice.h"
+
+namespace chainsift {
+
+// What explain, trace and serve have in common.
+
+Option address_positional(std::string& address);
+// Throws Error for an address that the ledger lacks.
+AccountId find_account(const Ledger& ledger, const std::string& address);
+// None when there are no paths.
+std::optional<Labels> read_any_labels(const std::vector<std::string>& paths);
+
+// What a result is made from, so that it can be made again: the version, the time, and each file
+// with its size and checksum.
+Flags record_of_inputs(const Input& input, const Ledger& ledger,
+                       const std::vector<std::string>& label_paths);
+Flags record_of_model(const ModelChoice& choice, const std::optional<Model>& model);
+
+}  // namespace chainsift
