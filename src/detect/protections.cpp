@@ -10,8 +10,10 @@ namespace {
 
 bool is_victim(const Graph& graph, const KnownLabels& known, AccountId account) {
   std::array<double, 2> amounts{}, other_transfers{};
+  bool dealt = false;
   for (const Event& event : graph.history(account)) {
     if (event.other == account || !known.has(event.other) || !known.abnormal(event.other)) continue;
+    dealt = true;
     if (event.has_amount()) {
       amounts[event.sent] += event.amount;
     } else {
@@ -19,6 +21,8 @@ bool is_victim(const Graph& graph, const KnownLabels& known, AccountId account) 
     }
   }
   if (amounts[0] != amounts[1]) return amounts[1] > amounts[0];
+  // Anyone can be sent nothing.
+  if (amounts[0] == 0 && other_transfers[0] == 0) return dealt;
   return other_transfers[1] > other_transfers[0];
 }
 

@@ -17,6 +17,22 @@ std::vector<std::string> split(const std::string& text, char separator) {
   return parts;
 }
 
+std::vector<std::string> cells_of(const std::string& line) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  for (size_t i = 0; i < line.size(); ++i) {
+    if (line[i] == '"') {
+      quoted = !quoted;
+      if (quoted && i > 0 && line[i - 1] == '"') cells.back() += '"';
+    } else if (line[i] == ',' && !quoted) {
+      cells.emplace_back();
+    } else {
+      cells.back() += line[i];
+    }
+  }
+  return cells;
+}
+
 }  // namespace
 
 Outcome Program::run(const std::string& arguments) const {
@@ -55,7 +71,7 @@ std::vector<Record> records_of(const std::string& csv) {
   const std::vector<std::string> names = split(lines.at(0), ',');
   std::vector<Record> records(lines.size() - 1);
   for (size_t r = 0; r < records.size(); ++r) {
-    const std::vector<std::string> cells = split(lines[r + 1] + ",", ',');
+    const std::vector<std::string> cells = cells_of(lines[r + 1]);
     for (size_t c = 0; c < names.size(); ++c) records[r][names[c]] = cells.at(c);
   }
   return records;

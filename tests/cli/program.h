@@ -36,7 +36,7 @@ class Program : public testing::Test {
 
 std::vector<std::string> lines_of(const std::string& text);
 
-// A CSV text with no quoted commas, as cells by column name.
+// A CSV text with no line breaks in its cells, as cells by column name.
 using Record = std::map<std::string, std::string>;
 std::vector<Record> records_of(const std::string& csv);
 std::map<std::string, Record> by_address(const std::string& csv);
