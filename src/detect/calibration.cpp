@@ -1,6 +1,7 @@
 #include "detect/calibration.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -138,6 +139,31 @@ Calibration calibrate(std::span<const float> raw, std::span<const uint8_t> abnor
   result.threshold = false_alarm_rate > 0 ? threshold_for_share(std::move(normal), false_alarm_rate)
                                           : threshold_for_best_f1(raw, abnormal);
   return result;
+}
+
+double threshold_among_presumed(std::span<const float> raw, std::span<const uint8_t> abnormal,
+                                double false_alarm_rate) {
+  std::array<std::vector<float>, 2> classes;
+  for (size_t i = 0; i < raw.size(); ++i) classes[abnormal[i]].push_back(raw[i]);
+  for (std::vector<float>& values : classes) std::ranges::sort(values, std::greater());
+  const auto& [presumed, listed] = classes;
+  const auto count_from = [](const std::vector<float>& values, float least) -> double {
+    return std::ranges::upper_bound(values, least, std::greater()) - values.begin();
+  };
+  // Unlisted abnormal accounts score as listed ones do, and few normal ones reach the top quarter
+  // of those. The estimate errs low, and is capped because a weak model would inflate it.
+  const float top = listed[listed.size() / 4];
+  const double reached = count_from(presumed, top);
+  const double unlisted_for_each = std::min(
+      0.5, std::max(0.0, reached - 1.5 * std::sqrt(reached)) / count_from(listed, top));
+  const double allowed = false_alarm_rate * static_cast<double>(presumed.size());
+  for (size_t flagged = 1; flagged <= presumed.size(); ++flagged) {
+    const float value = presumed[flagged - 1];
+    if (static_cast<double>(flagged) - unlisted_for_each * count_from(listed, value) > allowed) {
+      return value;
+    }
+  }
+  return -HUGE_VAL;
 }
 
 Calibration calibrate_by_rank(std::vector<float> raw, double flagged_share) {

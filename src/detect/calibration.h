@@ -34,6 +34,11 @@ double threshold_for_share(std::vector<float> values, double share);
 Calibration calibrate(std::span<const float> raw, std::span<const uint8_t> abnormal,
                       double false_alarm_rate);
 
+// The threshold for a false-alarm rate where the normal class is only presumed, and holds abnormal
+// accounts that no list has caught. Flagging those is no false alarm.
+double threshold_among_presumed(std::span<const float> raw, std::span<const uint8_t> abnormal,
+                                double false_alarm_rate);
+
 // For an anomaly score with no labels: flags the top `flagged_share`.
 Calibration calibrate_by_rank(std::vector<float> raw, double flagged_share);
 

@@ -1,6 +1,7 @@
 #include "detect/presumed.h"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "learn/classifier.h"
@@ -21,24 +22,36 @@ Time first_seen(const Graph& graph, AccountId account) {
   return history.empty() ? kNoTime : history.front().time;
 }
 
-// Accounts of about the same number of transfers that began in about the same period.
+// Accounts of about the same activity that began in about the same period.
 class Strata {
  public:
-  static constexpr size_t kPeriods = 8;
-  static constexpr size_t kCount = (kPeriods + 2) * 65;
+  static constexpr size_t kPeriods = 10;  // The list's eighths, and the times before and after.
+  static constexpr size_t kActivities = 4 * 65;
 
   Strata(const Graph& graph, std::span<const AccountId> abnormal) : graph_(graph) {
     std::vector<Time> starts;
     for (const AccountId account : abnormal) starts.push_back(first_seen(graph, account));
     std::ranges::sort(starts);
-    for (size_t i = 0; i < kPeriods; ++i) bounds_.push_back(starts[i * starts.size() / kPeriods]);
+    for (size_t i = 0; i < kPeriods - 2; ++i) {
+      bounds_.push_back(starts[i * starts.size() / (kPeriods - 2)]);
+    }
     bounds_.push_back(uint64_t{starts.back()} + 1);
   }
 
-  size_t of(AccountId account) const {
-    const size_t period =
-        std::ranges::upper_bound(bounds_, uint64_t{first_seen(graph_, account)}) - bounds_.begin();
-    return period * 65 + std::bit_width(graph_.degree(account).total());
+  size_t period(AccountId account) const {
+    return std::ranges::upper_bound(bounds_, uint64_t{first_seen(graph_, account)}) -
+           bounds_.begin();
+  }
+
+  // Its number of transfers, and two signs of a history that was crawled whole: money goes both
+  // ways, and some counterparty is seen nowhere else.
+  size_t activity(AccountId account) const {
+    const Degree& degree = graph_.degree(account);
+    const bool both_ways = degree.received > 0 && degree.sent > 0;
+    const bool has_leaf = std::ranges::any_of(graph_.neighbours(account), [&](const Neighbour& n) {
+      return graph_.neighbours(n.account).size() == 1;
+    });
+    return 4 * std::bit_width(degree.total()) + 2 * size_t{both_ways} + size_t{has_leaf};
   }
 
  private:
@@ -72,22 +85,32 @@ std::vector<AccountId> comparison_group(const Graph& graph, std::span<const Acco
   if (abnormal.empty()) return {};
   const size_t size = std::max<size_t>(5 * abnormal.size(), 5000);
   const Strata strata(graph, abnormal);
-  std::vector<size_t> listed(Strata::kCount);
-  for (const AccountId account : abnormal) ++listed[strata.of(account)];
-  std::vector<std::vector<AccountId>> members(Strata::kCount);
+  std::vector<std::array<size_t, Strata::kPeriods>> listed(Strata::kActivities);
+  for (const AccountId account : abnormal) ++listed[strata.activity(account)][strata.period(account)];
+  std::vector<std::vector<AccountId>> members(Strata::kActivities);
   for (const AccountId account : free_accounts(graph, taken)) {
-    if (const size_t stratum = strata.of(account); listed[stratum] > 0) {
-      members[stratum].push_back(account);
-    }
+    members[strata.activity(account)].push_back(account);
   }
 
   std::vector<AccountId> group;
   std::vector<bool> drawn = taken;
-  for (size_t stratum = 0; stratum < Strata::kCount; ++stratum) {
-    const size_t wanted = listed[stratum] * size / (2 * abnormal.size());
-    for (const AccountId account : random.sample(std::move(members[stratum]), wanted)) {
-      group.push_back(account);
-      drawn[account] = true;
+  for (size_t activity = 0; activity < Strata::kActivities; ++activity) {
+    std::array<size_t, Strata::kPeriods> wanted = listed[activity];
+    size_t left = 0;
+    for (size_t& count : wanted) left += count = count * size / (2 * abnormal.size());
+    if (left == 0) continue;
+    random.shuffle(members[activity]);
+    // What a period cannot supply comes from the others.
+    for (const bool any_period : {false, true}) {
+      for (const AccountId account : members[activity]) {
+        if (left == 0) break;
+        size_t& in_period = wanted[strata.period(account)];
+        if (drawn[account] || (!any_period && in_period == 0)) continue;
+        in_period -= in_period > 0;
+        --left;
+        group.push_back(account);
+        drawn[account] = true;
+      }
     }
   }
   std::ranges::copy(random.sample(free_accounts(graph, drawn), size / 2),

@@ -91,14 +91,16 @@ std::vector<Holdout> plan_holdouts(const Recipe& recipe, const TrainingSet& set,
   return holdouts;
 }
 
-Calibration calibrate_on(std::span<const Holdout> holdouts, double false_alarm_rate) {
+Calibration calibrate_on(std::span<const Holdout> holdouts, double false_alarm_rate, bool from_blocklist) {
   std::vector<float> raw;
   std::vector<uint8_t> abnormal;
   for (const Holdout& holdout : holdouts) {
     std::ranges::copy(holdout.raw, std::back_inserter(raw));
     std::ranges::copy(holdout.held_out.abnormal, std::back_inserter(abnormal));
   }
-  return calibrate(raw, abnormal, false_alarm_rate);
+  Calibration calibration = calibrate(raw, abnormal, false_alarm_rate);
+  if (from_blocklist) calibration.threshold = threshold_among_presumed(raw, abnormal, false_alarm_rate);
+  return calibration;
 }
 
 // The lowest threshold that keeps to the rate in every group of normal accounts.
@@ -168,7 +170,7 @@ Model Trainer::train(const Recipe& recipe, std::span<const LabelledAccount> labe
     model.calibration.base_rate =
         static_cast<double>(set.count(true)) / static_cast<double>(set.judged);
   } else {
-    model.calibration = calibrate_on(holdouts_, rate);
+    model.calibration = calibrate_on(holdouts_, rate, set.from_blocklist);
   }
   if (recipe.threshold_by_group) {
     model.calibration.threshold = threshold_for_groups(holdouts_, labelled, rate);

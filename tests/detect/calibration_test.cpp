@@ -29,6 +29,22 @@ TEST(Calibration, PlacesTheThreshold) {
   EXPECT_FALSE(calibrate(raw, abnormal, 0.25).flags(3));
 }
 
+TEST(Calibration, DoesNotTakeUnlistedAbnormalAccountsForFalseAlarms) {
+  Random random(2);
+  std::vector<float> raw;
+  std::vector<uint8_t> listed;
+  const auto add = [&](int count, double mean, bool is_listed) {
+    for (int i = 0; i < count; ++i) raw.push_back(static_cast<float>(mean + random.normal()));
+    listed.resize(raw.size(), is_listed);
+  };
+  add(50'000, 0, false);
+  add(10'000, 4, true);
+  EXPECT_NEAR(threshold_among_presumed(raw, listed, 0.01), 2.33, 0.05);
+  add(3000, 4, false);
+  EXPECT_NEAR(threshold_among_presumed(raw, listed, 0.01), 2.4, 0.15);
+  EXPECT_GT(calibrate(raw, listed, 0.01).threshold, 4);
+}
+
 TEST(Calibration, FlagsNoOneWhenOutputsTellNothing) {
   const Calibration calibration =
       calibrate(std::vector<float>(4, 2), std::vector<uint8_t>{1, 0, 0, 0}, 0);
