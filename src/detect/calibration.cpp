@@ -154,8 +154,8 @@ double threshold_among_presumed(std::span<const float> raw, std::span<const uint
   // of those. The estimate errs low, and is capped because a weak model would inflate it.
   const float top = listed[listed.size() / 4];
   const double reached = count_from(presumed, top);
-  const double unlisted_for_each = std::min(
-      0.5, std::max(0.0, reached - 1.5 * std::sqrt(reached)) / count_from(listed, top));
+  const double unlisted_for_each =
+      std::min(0.5, std::max(0.0, reached - 1.5 * std::sqrt(reached)) / count_from(listed, top));
   const double allowed = false_alarm_rate * static_cast<double>(presumed.size());
   for (size_t flagged = 1; flagged <= presumed.size(); ++flagged) {
     const float value = presumed[flagged - 1];

@@ -74,7 +74,8 @@ std::vector<bool> like_the_labelled(FamilyFitter& fitter, std::span<const Accoun
   const auto middle = likeness.begin() + labelled.size() / 2;
   std::nth_element(likeness.begin(), middle, likeness.begin() + labelled.size());
   std::vector<bool> alike;
-  for (size_t i = labelled.size(); i < both.size(); ++i) alike.push_back(likeness[i] >= *middle - 1);
+  for (size_t i = labelled.size(); i < both.size(); ++i)
+    alike.push_back(likeness[i] >= *middle - 1);
   return alike;
 }
 
@@ -86,7 +87,8 @@ std::vector<AccountId> comparison_group(const Graph& graph, std::span<const Acco
   const size_t size = std::max<size_t>(5 * abnormal.size(), 5000);
   const Strata strata(graph, abnormal);
   std::vector<std::array<size_t, Strata::kPeriods>> listed(Strata::kActivities);
-  for (const AccountId account : abnormal) ++listed[strata.activity(account)][strata.period(account)];
+  for (const AccountId account : abnormal)
+    ++listed[strata.activity(account)][strata.period(account)];
   std::vector<std::vector<AccountId>> members(Strata::kActivities);
   for (const AccountId account : free_accounts(graph, taken)) {
     members[strata.activity(account)].push_back(account);

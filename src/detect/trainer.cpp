@@ -91,7 +91,8 @@ std::vector<Holdout> plan_holdouts(const Recipe& recipe, const TrainingSet& set,
   return holdouts;
 }
 
-Calibration calibrate_on(std::span<const Holdout> holdouts, double false_alarm_rate, bool from_blocklist) {
+Calibration calibrate_on(std::span<const Holdout> holdouts, double false_alarm_rate,
+                         bool from_blocklist) {
   std::vector<float> raw;
   std::vector<uint8_t> abnormal;
   for (const Holdout& holdout : holdouts) {
@@ -99,7 +100,8 @@ Calibration calibrate_on(std::span<const Holdout> holdouts, double false_alarm_r
     std::ranges::copy(holdout.held_out.abnormal, std::back_inserter(abnormal));
   }
   Calibration calibration = calibrate(raw, abnormal, false_alarm_rate);
-  if (from_blocklist) calibration.threshold = threshold_among_presumed(raw, abnormal, false_alarm_rate);
+  if (from_blocklist)
+    calibration.threshold = threshold_among_presumed(raw, abnormal, false_alarm_rate);
   return calibration;
 }
 

@@ -128,7 +128,8 @@ std::string evaluation_text(const Evaluation& evaluation) {
 std::string held_out_text(const Evaluation& evaluation) {
   const Metrics& metrics = evaluation.methods.front().metrics;
   return fmt::format(
-      "{}\nAt its threshold it finds {:.0f}% of the abnormal ones, and flags {:.1f}% of the others.\n{}",
+      "{}\nAt its threshold it finds {:.0f}% of the abnormal ones, and flags {:.1f}% of the "
+      "others.\n{}",
       tested_on(evaluation), 100 * metrics.recall.value, 100 * metrics.false_alarm_rate.value,
       audit_text(evaluation));
 }

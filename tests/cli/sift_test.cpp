@@ -32,7 +32,8 @@ class Sift : public Program {
 TEST_F(Sift, IsTheDefaultAndGivesReasonsWithFigures) {
   EXPECT_EQ(ok("train sim/transfers.csv --labels sim/labels.csv -o m --json").json()["method"],
             "sift");
-  const std::vector<Record> rows = records_of(ok("score sim/transfers.csv --model m --reasons 5").out);
+  const std::vector<Record> rows =
+      records_of(ok("score sim/transfers.csv --model m --reasons 5").out);
   for (size_t i = 0; i < 5; ++i) {
     EXPECT_EQ(std::ranges::count(rows[i].at("reasons"), ';'), 2) << rows[i].at("reasons");
     EXPECT_THAT(rows[i].at("reasons"), testing::ContainsRegex("[0-9]"));
@@ -61,7 +62,8 @@ TEST_F(Sift, IgnoresWholeWeeksAndNames) {
   scratch.write("moved.csv", transfers);
   scratch.write("moved-labels.csv", labels);
   const auto moved = by_address(ok("score moved.csv --model m --labels moved-labels.csv").out);
-  for (const Record& r : records_of(ok("score sim/transfers.csv --model m --labels some.csv").out)) {
+  for (const Record& r :
+       records_of(ok("score sim/transfers.csv --model m --labels some.csv").out)) {
     ASSERT_EQ(moved.at(rename(r.at("address"))).at("score"), r.at("score"));
   }
   EXPECT_THAT(ok("score moved.csv --model m").err, HasSubstr("No account that the model knows"));
@@ -73,7 +75,8 @@ TEST_F(Sift, LearnsFromABlocklistOnATokenOnlyLedger) {
     if (line.starts_with("0x")) tokens += line + ",USDT\n";
   }
   scratch.write("tokens.csv", tokens);
-  write_labels("list.csv", [](const Record& r) { return r.at("label") == "1" && r.at("fold") != "0"; });
+  write_labels("list.csv",
+               [](const Record& r) { return r.at("label") == "1" && r.at("fold") != "0"; });
   const Outcome trained = ok("train tokens.csv --labels list.csv -o m" + kQuick);
   EXPECT_THAT(trained.err, testing::AllOf(HasSubstr("Asset: USDT"), HasSubstr("estimates")));
   const auto truth = by_address(read("sim/labels.csv"));
@@ -83,7 +86,8 @@ TEST_F(Sift, LearnsFromABlocklistOnATokenOnlyLedger) {
   }
   EXPECT_LE(flagged_in(by_class["0"]), by_class["0"].size() / 50);
 
-  const nlohmann::json figures = ok("evaluate tokens.csv --labels list.csv --json --folds 3" + kQuick).json();
+  const nlohmann::json figures =
+      ok("evaluate tokens.csv --labels list.csv --json --folds 3" + kQuick).json();
   EXPECT_EQ(figures["estimated"], true);
   EXPECT_GT(figures["methods"][0]["roc_auc"], 0.8);
 }
@@ -91,7 +95,8 @@ TEST_F(Sift, LearnsFromABlocklistOnATokenOnlyLedger) {
 TEST_F(Sift, KeepsToAFalseAlarmRate) {
   const auto rate = [&](const std::string& flags) {
     const nlohmann::json figures =
-        ok("evaluate sim/transfers.csv --labels sim/labels.csv --json --folds 2" + kQuick + flags).json();
+        ok("evaluate sim/transfers.csv --labels sim/labels.csv --json --folds 2" + kQuick + flags)
+            .json();
     EXPECT_EQ(figures["estimated"], false);
     return figures["methods"][0]["false_alarm_rate"].get<double>();
   };
@@ -104,7 +109,8 @@ TEST_F(Sift, SaysWhenDatesAloneTellTheLabelsApart) {
               testing::AllOf(HasSubstr("dates alone"), Not(HasSubstr("apart by dates"))));
   std::map<std::string, long> first_seen;
   for (const Record& r : records_of(read("sim/transfers.csv"))) {
-    for (const char* end : {"from", "to"}) first_seen.emplace(r.at(end), std::stol(r.at("timestamp")));
+    for (const char* end : {"from", "to"})
+      first_seen.emplace(r.at(end), std::stol(r.at("timestamp")));
   }
   std::string labels = "address,label\n";
   for (const auto& [address, time] : first_seen) {
@@ -121,12 +127,14 @@ TEST_F(Sift, SaysWhenDatesAloneTellTheLabelsApart) {
 class Protections : public Program {
  protected:
   static std::string address(uint64_t number) {
-    return fmt::format("0x{:016x}{:016x}{:08x}", mix(number + 1), mix(~number), mix(number + 9) >> 32);
+    return fmt::format("0x{:016x}{:016x}{:08x}", mix(number + 1), mix(~number),
+                       mix(number + 9) >> 32);
   }
   static std::string member(int circle, int place) { return address(circle * 10 + place); }
 
   void pay(const std::string& from, const std::string& to, double amount) {
-    transfers += fmt::format("{},{},{},{}\n", from, to, amount, 1'600'000'000 + random.below(1 << 20));
+    transfers +=
+        fmt::format("{},{},{},{}\n", from, to, amount, 1'600'000'000 + random.below(1 << 20));
   }
 
   void SetUp() override {
@@ -273,7 +281,8 @@ TEST_F(BuiltInModel, DoesNotGuess) {
   refused("score sim/transfers.csv --chain bsc", 1, "not made for this chain");
   scratch.write("list.txt", "bob\n");
   EXPECT_EQ(records_of(ok("score bank.csv --labels list.txt").out).front().at("status"), "listed");
-  scratch.write("bare.csv", "from,to\n" + lines_of(read("sim/transfers.csv"))[1].substr(0, 85) + "\n");
+  scratch.write("bare.csv",
+                "from,to\n" + lines_of(read("sim/transfers.csv"))[1].substr(0, 85) + "\n");
   EXPECT_EQ(records_of(ok("score bare.csv").out).front().at("status"), "too-little-history");
 }
 
@@ -288,8 +297,8 @@ using StoredModels = Program;
 TEST_F(StoredModels, OfFormatOneScoreAsTheyDid) {
   const std::string folder = project_path("tests/fixtures/format-1/");
   for (const std::string method : {"sift", "hnnd", "svd-gan"}) {
-    const auto now = by_address(
-        ok(fmt::format("score '{0}store' --model '{0}{1}.model'", folder, method)).out);
+    const auto now =
+        by_address(ok(fmt::format("score '{0}store' --model '{0}{1}.model'", folder, method)).out);
     const std::vector<Record> then = records_of(read_file(folder + method + "-scores.csv"));
     ASSERT_EQ(now.size(), then.size());
     for (const Record& row : then) {

@@ -58,10 +58,10 @@ TEST(Behaviour, MatchesAHistoryWorkedOutByHand) {
       {"peak_balance", 0.7},
       {"final_balance", 0.5},
       // First in, first out: 0.023456789 of the fourth receipt waits for the second payment.
-      {"holding_time", kHour *
-                           (4 + 2.5 * 3.5 + 0.123456789 * 2 + 0.976543211 + 0.023456789 * 141 +
-                            4.976543211 * 24) /
-                           9.6},
+      {"holding_time",
+       kHour *
+           (4 + 2.5 * 3.5 + 0.123456789 * 2 + 0.976543211 + 0.023456789 * 141 + 4.976543211 * 24) /
+           9.6},
   };
   for (const auto& [name, value] : expected) EXPECT_FLOAT_EQ(rows("a", name), value) << name;
 }

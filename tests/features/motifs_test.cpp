@@ -71,8 +71,9 @@ struct PlainTwin {
       widest = std::max<double>(widest, set.size());
       meetings += set.size() > 1;
     }
-    return {{"cycles_2", two.size()},       {"cycles_3", three.size()}, {"cycles_4", four.size()},
-            {"two_hops_down", vias.size()}, {"scatter_width", widest},  {"scatter_count", meetings}};
+    return {{"cycles_2", two.size()},  {"cycles_3", three.size()},
+            {"cycles_4", four.size()}, {"two_hops_down", vias.size()},
+            {"scatter_width", widest}, {"scatter_count", meetings}};
   }
 
   size_t siblings() const {
@@ -119,8 +120,11 @@ TEST(Motifs, MatchTheirPlainTwinInBothDirections) {
 }
 
 TEST(Motifs, FollowAPeelChainOnlyForwardInTime) {
-  std::vector<Payment> payments = {{"a", "b", 100, 10}, {"b", "c", 95, 20}, {"b", "shop", 5, 20},
-                                   {"c", "d", 90, 30},  {"d", "e", 10, 40}};
+  std::vector<Payment> payments = {{"a", "b", 100, 10},
+                                   {"b", "c", 95, 20},
+                                   {"b", "shop", 5, 20},
+                                   {"c", "d", 90, 30},
+                                   {"d", "e", 10, 40}};
   EXPECT_EQ(FeatureRows("motifs", payments)("a", "peel_down"), 2);
   EXPECT_EQ(FeatureRows("motifs", payments)("d", "peel_up"), 2);
   EXPECT_EQ(FeatureRows("motifs", payments)("d", "single_file_up"), 3);

@@ -17,7 +17,8 @@ class FeatureRows {
       : ledger_(ledger_of(payments)) {
     Workspace workspace(ledger_, {kNativeAsset});
     TrainingAccounts training;
-    for (const auto& [address, abnormal] : labels) training.add(*ledger_.find(address), abnormal, 1);
+    for (const auto& [address, abnormal] : labels)
+      training.add(*ledger_.find(address), abnormal, 1);
     const FamilyPtr fitted = FamilyFitter(workspace, {}, 1).fit(family, training).family;
     std::vector<AccountId> accounts(ledger_.account_count());
     std::iota(accounts.begin(), accounts.end(), 0);
@@ -27,6 +28,7 @@ class FeatureRows {
 
   std::vector<std::string> addresses() const {
     std::vector<std::string> all;
+    all.reserve(ledger_.account_count());
     for (AccountId a = 0; a < ledger_.account_count(); ++a) all.emplace_back(ledger_.address(a));
     return all;
   }
