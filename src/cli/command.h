@@ -42,6 +42,7 @@ std::unique_ptr<Command> features_command();
 std::unique_ptr<Command> import_command();
 std::unique_ptr<Command> explain_command();
 std::unique_ptr<Command> trace_command();
+std::unique_ptr<Command> serve_command();
 std::unique_ptr<Command> simulate_command();
 
 }  // namespace chainsift

@@ -5,13 +5,26 @@
 #include "base/text.h"
 #include "cli/command.h"
 #include "cli/common.h"
+#include "cli/serving.h"
 #include "detect/scoring.h"
 #include "evaluate/summary.h"
+#include "investigate/known.h"
 #include "output/text_table.h"
 #include "simulate/simulation.h"
 
 namespace chainsift {
 namespace {
+
+bool is_for_training(const Label& label) { return label.group <= "2"; }
+
+// What an analyst would have: the schemes found so far, and the well-known services.
+Labels labels_to_review_with(Labels labels) {
+  std::erase_if(labels, [](const Label& label) {
+    return !is_for_training(label) || (!label.abnormal && !classify(label).service);
+  });
+  for (Label& label : labels) label.source = "the simulator";
+  return labels;
+}
 
 std::string findings(const Workspace& workspace, std::span<const Verdict> verdicts,
                      std::span<const LabelledAccount> truth) {
@@ -32,12 +45,19 @@ class Demo : public Command {
   CommandInfo info() const override {
     return {"demo",
             "Simulate a ledger, train, evaluate, score and show the findings",
-            {"demo", "demo --method statistical --seed 7"}};
+            {"demo", "demo --serve", "demo --method statistical --seed 7"}};
   }
 
-  Syntax syntax() override { return {{}, {method_option(method_), seed_option(seed_)}}; }
+  Syntax syntax() override {
+    return {{},
+            Options{method_option(method_),
+                    seed_option(seed_),
+                    {"serve", &serve_, "Then open the review page on the simulated data"}} +
+                serving_.options()};
+  }
 
   void run() override {
+    if (serve_) serving_.open();
     const Simulation simulation = simulate({}, seed_);
     const Ledger ledger = simulated_ledger(simulation);
     const Labels labels = simulated_labels(simulation);
@@ -50,7 +70,7 @@ class Demo : public Command {
     // A scheme's accounts share a fold, so the test is on schemes that the model never saw.
     Split split;
     for (const LabelledAccount& one : match_labels(labels, ledger)) {
-      (one.label->group <= "2" ? split.train : split.test).push_back(one);
+      (is_for_training(*one.label) ? split.train : split.test).push_back(one);
     }
     const std::vector<AccountId> hidden = accounts_of(split.test);
     Trainer trainer(ledger, choose_basis(ledger, {}, ""), seed_);
@@ -68,11 +88,16 @@ class Demo : public Command {
                     "  chainsift score transfers.csv --model my.model -o scores.csv\n",
                     findings(trainer.workspace(),
                              score_accounts(&model, trainer.workspace(), hidden, {}), split.test)));
+    if (!serve_) return;
+    serving_.run(ledger, model, labels_to_review_with(labels),
+                 {{"data", "simulated data"}, {"method", model.method}});
   }
 
  private:
   std::string method_;
   uint64_t seed_ = 1;
+  bool serve_ = false;
+  Serving serving_{"demo-verdicts.csv"};
 };
 
 }  // namespace

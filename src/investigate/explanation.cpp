@@ -14,6 +14,8 @@ namespace {
 constexpr size_t kMostReasons = 5;
 constexpr size_t kMostCounterparties = 15;
 constexpr size_t kMostListed = 50;  // Of assets, dealings and look-alikes.
+// The haircut rule spreads a little of every theft over a great many honest accounts.
+constexpr double kSlightShare = 0.01;
 
 std::vector<LookAlike> look_alikes_of(const Graph& graph, AccountId account) {
   std::map<AccountId, LookAlike> by_other;
@@ -77,10 +79,14 @@ class FindingsWriter {
     for (const Exposure& exposure : all_.exposure) {
       const double risky = exposure.amount(Bearing::kRisk);
       if (risky == 0) continue;
-      add(Bearing::kRisk, "{} of what it {} listed accounts within {}: {}.",
-          format_share(risky, exposure.total),
+      const bool direct = std::ranges::any_of(exposure.categories, [](const CategoryExposure& one) {
+        return one.bearing == Bearing::kRisk && one.direct > 0;
+      });
+      const bool slight = !direct && risky < kSlightShare * exposure.total;
+      add(slight ? Bearing::kNeutral : Bearing::kRisk,
+          "{} of what it {} listed accounts within {}{}: {}.", format_share(risky, exposure.total),
           exposure.direction == Direction::kForward ? "sent went to" : "received came from",
-          counted(hops, "hop"), money(risky, all_.asset));
+          counted(hops, "hop"), direct ? "" : ", none of it directly", money(risky, all_.asset));
     }
     const auto elsewhere = std::ranges::count_if(all_.dealings, [&](const Dealing& dealing) {
       return dealing.asset != all_.asset && dealing.bearing == Bearing::kRisk;

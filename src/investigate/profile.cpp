@@ -53,7 +53,9 @@ std::vector<Period> timeline_of(const Graph& graph, AccountId account) {
   if (history.empty()) return {};
   const bool amounts = std::ranges::any_of(history, &Event::has_amount);
   const Time start = history.front().time;
-  const uint64_t length = (history.back().time - start) / kPeriods + 1;
+  // A short history is shown in full, or money that is swept at once would leave no trace.
+  const uint64_t length =
+      history.size() <= 2 * kPeriods ? 1 : (history.back().time - start) / kPeriods + 1;
   std::vector<Period> periods;
   double balance = 0;
   for (const Event& event : history) {

@@ -54,6 +54,14 @@ TEST(Exposure, SharesFundsAmongCategoriesWithPathsAndSources) {
   EXPECT_THAT(received(inquiry.explain("me", {.hops = 1})), ElementsAre("phishing risk 1+0"));
 }
 
+TEST(Exposure, ReportsASlightIndirectShareWithoutAlarm) {
+  const Inquiry inquiry(
+      {{"phisher", "shop", 1, 1}, {"bank", "shop", 199, 2}, {"shop", "me", 10, 3}}, kLabels);
+  EXPECT_THAT(findings(inquiry.explain("me"), Bearing::kRisk), IsEmpty());
+  EXPECT_THAT(findings(inquiry.explain("me"), Bearing::kNeutral), HasSubstr("0.5% of what"));
+  EXPECT_THAT(findings(inquiry.explain("shop"), Bearing::kRisk), HasSubstr("0.5% of what"));
+}
+
 TEST(Exposure, IsNotPassedOnByAnAccountKnownToBeNormal) {
   const Inquiry inquiry({{"phisher", "friend", 5, 1}, {"friend", "me", 5, 2}}, kLabels);
   EXPECT_THAT(received(inquiry.explain("me")), ElementsAre("normal neutral 5+0"));

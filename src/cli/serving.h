@@ -1,0 +1,32 @@
+#pragma once
+
+#include "detect/model.h"
+#include "server/http.h"
+#include "server/verdict_log.h"
+
+namespace chainsift {
+
+// The options and the run of `serve` and `demo --serve`.
+class Serving {
+ public:
+  explicit Serving(std::string verdicts_path) : verdicts_path_(std::move(verdicts_path)) {}
+
+  Options options();
+  const std::string& verdicts_path() const { return verdicts_path_; }
+
+  // Takes the port and reads the verdicts, so that either fails before the long work starts.
+  void open();
+  // Prints the page's address when it is ready, and serves until the process is stopped.
+  void run(const Ledger& ledger, std::optional<Model> model, Labels labels, Flags record);
+
+ private:
+  std::string verdicts_path_;
+  std::string host_ = "127.0.0.1";
+  int port_ = 8377;
+  std::string token_path_;
+  std::vector<std::string> names_;
+  std::optional<VerdictLog> log_;
+  std::optional<HttpServer> server_;
+};
+
+}  // namespace chainsift

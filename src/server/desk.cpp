@@ -1,0 +1,122 @@
+#include "server/desk.h"
+
+#include "base/progress.h"
+#include "detect/trainer.h"
+
+namespace chainsift {
+namespace {
+
+GraphView view_for(const Ledger& ledger, const std::optional<Model>& model, const Labels& labels) {
+  if (model) return model->basis.view_of(ledger);
+  return choose_basis(ledger, accounts_of(match_labels(labels, ledger)), "").view_of(ledger);
+}
+
+}  // namespace
+
+Desk::Desk(const Ledger& ledger, std::optional<Model> model, Labels labels, VerdictLog log)
+    : given_model_(std::move(model)),
+      given_labels_(std::move(labels)),
+      log_(std::move(log)),
+      workspace_(ledger, view_for(ledger, given_model_, given_labels_)),
+      scene_(ledger, workspace_.view().asset) {
+  Standing first = take_verdicts();
+  first.scores.resize(ledger.account_count());
+  score(all_accounts(ledger), first);
+  standing_ = std::make_shared<const Standing>(std::move(first));
+  rescorer_ = std::jthread([this](const std::stop_token& stop) { keep_fresh(stop); });
+}
+
+Standing Desk::take_verdicts() {
+  Standing next{
+      std::make_shared<const KnownAccounts>(log_.applied_to(given_labels_), scene_.ledger())};
+  for (const auto& [address, review] : log_.reviews()) {
+    if (const auto account = scene_.ledger().find(address)) next.reviews[*account] = review;
+  }
+  model_ = given_model_;
+  if (model_) model_->pipeline.take_labels(next.known->labels());
+  return next;
+}
+
+void Desk::score(std::span<const AccountId> accounts, Standing& standing) {
+  for (const Verdict& verdict :
+       score_accounts(model(), workspace_, accounts, standing.known->labelled())) {
+    standing.scores[verdict.account] = verdict;
+  }
+}
+
+Verdict Desk::verdict(AccountId account) {
+  if (const auto now = standing(); !now->stale) return now->scores[account];
+  const std::scoped_lock lock(mutex_);
+  return score_accounts(model(), workspace_, {&account, 1}, standing()->known->labelled()).front();
+}
+
+Assessment Desk::assess(AccountId account) {
+  const std::scoped_lock lock(mutex_);
+  return chainsift::assess(model(), workspace_, *standing()->known, account);
+}
+
+std::vector<std::string> Desk::main_reasons(std::span<const AccountId> accounts) {
+  const std::scoped_lock lock(mutex_);
+  std::vector<std::string> words(accounts.size());
+  if (!model_) return words;
+  const auto found = find_reasons(model_->pipeline, workspace_, accounts, 1);
+  for (size_t i = 0; i < words.size(); ++i) words[i] = found[i].empty() ? "" : found[i][0].words;
+  return words;
+}
+
+void Desk::decide(AccountId account, const std::optional<Review>& review) {
+  const std::string address(scene_.ledger().address(account));
+  const auto given = std::ranges::lower_bound(given_labels_, address, {}, &Label::address);
+  if (review && !review->abnormal && given != given_labels_.end() && given->address == address &&
+      is_sanction(*given)) {
+    throw Refusal(409, "this account is sanctioned, and no verdict clears that");
+  }
+  const std::scoped_lock lock(mutex_);
+  try {
+    log_.append(address, review);
+  } catch (const Error& error) {
+    throw Refusal(500, fmt::format("the verdict was not saved: {}", error.what()));
+  }
+  Standing next = take_verdicts();
+  next.scores = standing()->scores;
+  score({&account, 1}, next);
+  next.stale = changed_ = model_ && model_->pipeline.nearby_labels() != nullptr;
+  standing_ = std::make_shared<const Standing>(std::move(next));
+  change_.notify_all();
+}
+
+// A block at a time, with a pause in which waiting requests get the model.
+void Desk::rescore(const std::stop_token& stop) {
+  constexpr size_t kBlock = 4096;
+  const std::vector<AccountId> accounts = all_accounts(scene_.ledger());
+  Standing next = *standing();
+  for (size_t first = 0; !stop.stop_requested(); first += kBlock) {
+    std::this_thread::sleep_for(std::chrono::milliseconds(1));
+    const std::scoped_lock lock(mutex_);
+    if (changed_) return;
+    if (first >= accounts.size()) {
+      next.stale = false;
+      standing_ = std::make_shared<const Standing>(std::move(next));
+      return;
+    }
+    score(std::span(accounts).subspan(first, std::min(kBlock, accounts.size() - first)), next);
+  }
+}
+
+void Desk::keep_fresh(const std::stop_token& stop) {
+  while (true) {
+    {
+      std::unique_lock lock(mutex_);
+      if (!change_.wait(lock, stop, [&] { return changed_; })) return;
+      changed_ = false;
+    }
+    try {
+      rescore(stop);
+    } catch (const std::exception& error) {
+      note(fmt::format("The queue's scores are out of date, for rescoring failed: {}.",
+                       error.what()));
+    }
+  }
+}
+
+}  // namespace chainsift

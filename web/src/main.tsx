@@ -1,0 +1,7 @@
+import { render } from "preact";
+import { App } from "./App";
+import "./styles/base.css";
+import "./styles/queue.css";
+import "./styles/account.css";
+
+render(<App />, document.body);
