@@ -14,13 +14,21 @@
 namespace chainsift {
 namespace {
 
+// A whole export of its tokens says little of its coins, and the other way round.
+bool is_partial(const Workspace& workspace, AccountId account) {
+  const History history = workspace.ledger().history(account);
+  if (history != History::kWhole) return history != History::kUnknown;
+  const std::optional<AssetId> asset = workspace.view().asset;
+  return asset && !workspace.ledger().subject(account)->covers(
+                      *asset == kNativeAsset ? TransferKind::kTransaction : TransferKind::kToken);
+}
+
 void add_model_verdicts(const Model& model, Workspace& workspace,
                         std::span<const AccountId> accounts, std::vector<Verdict>& verdicts) {
   for (const NamedFamily& named : model.pipeline.families) named.family->remark_on(workspace);
   const std::vector<float> raw = protected_log_odds(model, workspace, accounts);
   for (size_t i = 0; i < accounts.size(); ++i) {
-    const History history = workspace.ledger().history(accounts[i]);
-    const bool partial = history == History::kPartial || history == History::kFragment;
+    const bool partial = is_partial(workspace, accounts[i]);
     verdicts.push_back({accounts[i], static_cast<float>(model.calibration.score(raw[i])),
                         !partial && model.calibration.flags(raw[i]),
                         partial ? Status::kPartialHistory : Status::kScored});

@@ -44,6 +44,13 @@ TEST_F(Screening, ScoresSubjectsAndNeverLetsTheModelFlagAFragment) {
     EXPECT_EQ(verdict(rows[fragment]), "partial-history false");
   }
 
+  write("tokens.csv",
+        "Txhash,Blockno,UnixTimestamp,DateTime,From,To,TokenValue,ContractAddress,TokenSymbol\n"
+        "@8,7,1600000008,,@b,@c,5,@f,TKN\n@9,7,1600000009,,@d,@b,5,@f,TKN\n");
+  rows = score("tokens.csv --model m");
+  EXPECT_EQ(rows['a'].at("status"), "scored");
+  EXPECT_EQ(verdict(rows['b']), "partial-history false");
+
   write("export.csv", read("export.csv") + etherscan_row(5, "@a", "@c", "0", "500"));
   EXPECT_EQ(verdict(score("--model m")['a']), "partial-history false");
   EXPECT_THAT(ok("score export.csv --model m").err, HasSubstr("internal transactions"));
