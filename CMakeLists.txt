@@ -20,6 +20,8 @@ add_compile_options(-Wall -Wextra -Wshadow -Wno-missing-field-initializers -Wno-
 add_link_options(LINKER:--as-needed)
 if(CHAINSIFT_SANITIZE)
   add_compile_options(-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all)
+  # With these on, GCC cannot compile Abseil's hash tables. ASan still catches null pointers.
+  add_compile_options(-fno-sanitize=null,nonnull-attribute,returns-nonnull-attribute)
   # Without the second, Abseil's headers lay out hash tables otherwise than its prebuilt library.
   add_compile_definitions(_GLIBCXX_ASSERTIONS NDEBUG_SANITIZER)
   add_link_options(-fsanitize=address,undefined)
