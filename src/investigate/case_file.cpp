@@ -12,6 +12,8 @@ namespace {
 
 using Rows = std::vector<std::vector<std::string>>;
 
+constexpr size_t kMostAssets = 12;
+
 // What a Page offers, for a terminal.
 struct PlainPage {
   std::string text;
@@ -98,7 +100,12 @@ class CaseWriter {
             ? ""
             : fmt::format(", from {} to {}", format_time(all_.first), format_time(all_.last))));
     Rows rows = {{"Asset"}};
-    for (const AssetUse& use : all_.assets) add_row(rows, {asset_name(use.asset)}, use.turnover);
+    for (const AssetUse& use :
+         std::span(all_.assets).first(std::min(all_.assets.size(), kMostAssets))) {
+      add_row(rows, {asset_name(use.asset)}, use.turnover);
+    }
+    if (all_.asset_count > kMostAssets)
+      rows.push_back({fmt::format("and {} more", with_commas(all_.asset_count - kMostAssets))});
     if (rows.size() > 1) out_.table(rows);
     if (!all_.asset || all_.timeline.empty()) return;
     Series balance;

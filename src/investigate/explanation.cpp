@@ -177,6 +177,7 @@ Explanation explain_account(const Scene& scene, const KnownAccounts& known, Asse
   all.last = activity.last;
   all.counterparty_count = graph.neighbours(account).size();
   all.assets = std::move(activity.assets);
+  all.asset_count = all.assets.size();
   all.timeline = timeline_of(graph, account);
   all.counterparties = main_counterparties(graph, known, account, kMostCounterparties);
   all.dealings = std::move(activity.dealings);

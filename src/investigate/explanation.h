@@ -38,6 +38,7 @@ struct Explanation {
   Time first, last;
   size_t counterparty_count;
   std::vector<AssetUse> assets;
+  size_t asset_count;
   std::vector<Period> timeline;
   std::vector<Counterparty> counterparties;
 

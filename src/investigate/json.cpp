@@ -151,6 +151,7 @@ Json JsonView::explanation(const Explanation& all) const {
                                      {"last", time_json(all.last)},
                                      {"counterparties", all.counterparty_count}},
                                     all.turnover);
+  object["asset_count"] = all.asset_count;
   object["assets"] = list_of(all.assets, [&](const AssetUse& use) {
     return with_turnover(asset(use.asset), use.turnover);
   });

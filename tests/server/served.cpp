@@ -47,6 +47,8 @@ Reply Served::exchange(const std::string& line, Headers headers, const std::stri
   std::array<char, 1 << 14> piece{};
   for (ssize_t size = 0; (size = read(link, piece.data(), piece.size())) > 0;) {
     answer.append(piece.data(), size);
+    // After a body that is too large, the server is slow to hang up.
+    if (answer.starts_with("HTTP/1.1 413") && answer.ends_with('}')) break;
   }
   close(link);
   const size_t end = answer.find("\r\n\r\n");

@@ -146,7 +146,7 @@ export function CounterpartyTables({ all, revision }: { all: Explanation; revisi
           </tbody>
         </table>
       </Card>
-      <Card title="Assets" class="wide">
+      <Card title="Assets" class="wide" tools={shown(all.assets.length, all.asset_count)}>
         <table>
           <Head names={["Asset", ...TURNOVER]} />
           <tbody>

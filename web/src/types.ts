@@ -130,6 +130,7 @@ export interface Explanation extends Account {
   findings: { bearing: Bearing; words: string }[];
   asset: Asset | null;
   history: Turnover & { first: string | null; last: string | null; counterparties: number };
+  asset_count: number;
   assets: (Asset & Turnover)[];
   timeline: Period[];
   counterparties: Counterparty[];

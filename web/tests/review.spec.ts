@@ -37,8 +37,12 @@ test("an alert is found, explored and cleared, and stays so after a kill", async
 
   await expect.poll(() => drawn(page)).toBeGreaterThan(1);
   const before = await graphNodes(page);
-  await clickNode(page, before[1]!.id);
-  await expect.poll(() => drawn(page)).toBeGreaterThan(before.length);
+  // Some counterparty has others of its own.
+  let clicks = 0;
+  await expect(async () => {
+    await clickNode(page, before[++clicks % before.length]!.id);
+    await expect.poll(() => drawn(page), { timeout: 3000 }).toBeGreaterThan(before.length);
+  }).toPass({ timeout: 30_000 });
 
   await page.getByLabel("Note").fill("A fundraiser, says its owner");
   await page.getByRole("button", { name: "Clear", exact: true }).click();
