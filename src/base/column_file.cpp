@@ -8,7 +8,6 @@
 #include <chrono>
 #include <filesystem>
 
-#include "base/buffer.h"
 #include "base/error.h"
 #include "base/parallel.h"
 #include "base/sealed.h"
@@ -47,7 +46,6 @@ std::shared_ptr<const char> map_file(const std::string& path, uint64_t size) {
   const int error = errno;
   ::close(descriptor);
   if (pages == MAP_FAILED) fail("cannot map {}: {}", name, std::strerror(error));
-  prefer_huge_pages(pages, size);
   std::shared_ptr<const char> mapping(static_cast<const char*>(pages),
                                       [pages, size](const char*) { ::munmap(pages, size); });
   if (found != size) fail("{} is damaged: it has {} bytes, and should have {}", name, found, size);

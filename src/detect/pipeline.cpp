@@ -197,6 +197,8 @@ Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccou
   }
   examples = {pipeline.rows(fitter.workspace(), training.accounts), training.abnormal,
               training.weights};
+  // Where the labels spread to is large, and few of those accounts will be asked about again.
+  if (const Family* labels = pipeline.nearby_labels()) fitter.workspace().forget_state_of(*labels);
   repeat_without_labels(recipe.label_dropout, seed, prepared);
   if (recipe.balance_first) balance_examples(recipe, seed, prepared);
   pipeline.fusion = fit_fusion(recipe.fusion, examples.rows, seed);

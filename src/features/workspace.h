@@ -58,6 +58,7 @@ class Workspace {
     if (!state) state = std::make_shared<State>(*this, arguments...);
     return *static_cast<State*>(state.get());
   }
+  void forget_state_of(const Family& family) { states_.erase(family.weak_from_this()); }
 
  private:
   const KeptRows& fill(const FamilyPtr& family, std::span<const AccountId> accounts,
