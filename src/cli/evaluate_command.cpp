@@ -43,13 +43,17 @@ class Evaluate : public Command {
     for (const std::string& method : methods_) recipes.push_back(make_recipe(method, flags_));
     if (recipes.empty()) fail<UsageError>("--method needs at least one method");
     split_.check();
+    if (output_.ends_with(".csv") || output_.ends_with(".parquet")) {
+      fail<UsageError>("evaluate writes text, or JSON to a file that ends in .json");
+    }
     check_output(output_, {input_.paths, label_paths_});
     check_output(report_, {input_.paths, label_paths_});
     const Labels labels = read_labels(label_paths_, split_.column());
     const Ledger ledger = input_.read();
     match_and_note(labels, ledger, LabelUse::kLearning);
 
-    const Evaluation evaluation = evaluate(ledger, labels, recipes, split_, asset_, seed_);
+    Evaluation evaluation = evaluate(ledger, labels, recipes, split_, asset_, seed_);
+    evaluation.changes = flags_;
     if (!report_.empty()) write_file(report_, evaluation_page(evaluation));
     write_file(output_, json_ || output_.ends_with(".json") ? evaluation_json(evaluation)
                                                             : evaluation_text(evaluation));

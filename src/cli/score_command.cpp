@@ -14,15 +14,16 @@
 namespace chainsift {
 namespace {
 
-void note_outcome(std::span<const Verdict> verdicts, bool had_model) {
+void note_outcome(std::span<const Verdict> verdicts, size_t absent, size_t absent_listed,
+                  bool had_model) {
   const auto with = [&](Status status) {
     return std::ranges::count(verdicts, status, &Verdict::status);
   };
-  const size_t flagged = std::ranges::count(verdicts, true, &Verdict::flagged);
-  note(fmt::format("Flagged {} of {}{}.", with_commas(flagged), counted(verdicts.size(), "account"),
-                   with(Status::kListed) > 0
-                       ? fmt::format(", {} for being listed", with_commas(with(Status::kListed)))
-                       : ""));
+  const size_t flagged = std::ranges::count(verdicts, true, &Verdict::flagged) + absent_listed;
+  const size_t listed = with(Status::kListed) + absent_listed;
+  note(fmt::format("Flagged {} of {}{}.", with_commas(flagged),
+                   counted(verdicts.size() + absent, "account"),
+                   listed > 0 ? fmt::format(", {} for being listed", with_commas(listed)) : ""));
   if (const size_t partial = with(Status::kPartialHistory); partial > 0 && had_model) {
     note(fmt::format("The model flags none of the {} with a partial history.",
                      counted(partial, "account")));
@@ -86,7 +87,13 @@ class Score : public Command {
                  model ? reasons_for_flags(*model, workspace, verdicts, reasons_) : ReasonTexts(),
                  labels ? &*labels : nullptr, absent);
     writer.commit();
-    note_outcome(verdicts, model.has_value());
+    // Addresses that the ledger lacks have rows too.
+    std::ranges::sort(absent);
+    size_t absent_listed = 0;
+    for (const Label& label : labels ? std::span<const Label>(*labels) : std::span<const Label>()) {
+      absent_listed += label.abnormal && std::ranges::binary_search(absent, label.address);
+    }
+    note_outcome(verdicts, absent.size(), absent_listed, model.has_value());
   }
 
  private:

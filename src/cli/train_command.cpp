@@ -65,6 +65,11 @@ class Train : public Command {
            absl::StrSplit(held_out_text(evaluation), '\n', absl::SkipEmpty())) {
         note(line);
       }
+      if (evaluation.methods.front().metrics.true_positives == 0) {
+        note(
+            "This model may flag nothing. Try more labels, another method or a higher "
+            "--false-alarm-rate.");
+      }
       held_out = nlohmann::ordered_json::parse(evaluation_json(evaluation));
     }
 

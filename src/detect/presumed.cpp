@@ -9,14 +9,6 @@
 namespace chainsift {
 namespace {
 
-std::vector<AccountId> free_accounts(const Graph& graph, const std::vector<bool>& taken) {
-  std::vector<AccountId> accounts;
-  for (AccountId account = 0; account < taken.size(); ++account) {
-    if (!taken[account] && graph.degree(account).total() > 0) accounts.push_back(account);
-  }
-  return accounts;
-}
-
 Time first_seen(const Graph& graph, AccountId account) {
   const std::span<const Event> history = graph.history(account);
   return history.empty() ? kNoTime : history.front().time;
@@ -80,6 +72,14 @@ std::vector<bool> like_the_labelled(FamilyFitter& fitter, std::span<const Accoun
 }
 
 }  // namespace
+
+std::vector<AccountId> free_accounts(const Graph& graph, const std::vector<bool>& taken) {
+  std::vector<AccountId> accounts;
+  for (AccountId account = 0; account < taken.size(); ++account) {
+    if (!taken[account] && graph.degree(account).total() > 0) accounts.push_back(account);
+  }
+  return accounts;
+}
 
 std::vector<AccountId> comparison_group(const Graph& graph, std::span<const AccountId> abnormal,
                                         const std::vector<bool>& taken, Random& random) {

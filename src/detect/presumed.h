@@ -5,6 +5,9 @@
 // Unlabelled accounts that training takes for normal. `taken` accounts are never drawn.
 namespace chainsift {
 
+// All that may be drawn.
+std::vector<AccountId> free_accounts(const Graph& graph, const std::vector<bool>& taken);
+
 // For a blocklist. Half are drawn to match the abnormal accounts in activity and period, so that a
 // model cannot merely learn who was crawled. The rest are drawn evenly.
 std::vector<AccountId> comparison_group(const Graph& graph, std::span<const AccountId> abnormal,

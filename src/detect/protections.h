@@ -4,9 +4,22 @@
 
 namespace chainsift {
 
-// The pipeline's outputs, save that labels nearby cannot alone flag a victim (an account that lost
-// money to known abnormal ones) or a service (one that deals with anyone).
-std::vector<float> protected_log_odds(const Model& model, Workspace& workspace,
-                                      std::span<const AccountId> accounts);
+// Why an account that the model would have flagged is not.
+enum class Shield : uint8_t {
+  kNone,
+  kVictim,   // It lost money to known abnormal accounts.
+  kService,  // It deals with anyone.
+};
+std::string_view shield_words(Shield shield);
+
+struct Judgement {
+  std::vector<float> raw;
+  std::vector<Shield> shields;
+};
+
+// The pipeline's outputs, held under the threshold for the innocent. It goes by the labels that the
+// model remembers, or by `labelled` for one that remembers none.
+Judgement judge(const Model& model, Workspace& workspace, std::span<const AccountId> accounts,
+                std::span<const LabelledAccount> labelled = {});
 
 }  // namespace chainsift

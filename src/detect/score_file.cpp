@@ -138,7 +138,7 @@ void write_scores(TableWriter& writer, const Workspace& workspace,
                    found != dealings.end() ? &found->second : nullptr,
                    verdict.flagged && reasons.contains(verdict.account)
                        ? std::string_view(reasons.at(verdict.account))
-                       : "",
+                       : shield_words(verdict.shield),
                    workspace.graph().poisoning_counts(verdict.account)};
       }
     });

@@ -5,7 +5,6 @@
 #include <bit>
 
 #include "base/sort.h"
-#include "detect/protections.h"
 #include "detect/trainer.h"
 #include "features/label_spread.h"
 #include "features/nearby_labels.h"
@@ -24,14 +23,15 @@ bool is_partial(const Workspace& workspace, AccountId account) {
 }
 
 void add_model_verdicts(const Model& model, Workspace& workspace,
-                        std::span<const AccountId> accounts, std::vector<Verdict>& verdicts) {
+                        std::span<const AccountId> accounts,
+                        std::span<const LabelledAccount> labelled, std::vector<Verdict>& verdicts) {
   for (const NamedFamily& named : model.pipeline.families) named.family->remark_on(workspace);
-  const std::vector<float> raw = protected_log_odds(model, workspace, accounts);
+  const auto [raw, shields] = judge(model, workspace, accounts, labelled);
   for (size_t i = 0; i < accounts.size(); ++i) {
     const bool partial = is_partial(workspace, accounts[i]);
     verdicts.push_back({accounts[i], static_cast<float>(model.calibration.score(raw[i])),
                         !partial && model.calibration.flags(raw[i]),
-                        partial ? Status::kPartialHistory : Status::kScored});
+                        partial ? Status::kPartialHistory : Status::kScored, shields[i]});
   }
 }
 
@@ -99,7 +99,7 @@ std::vector<Verdict> score_accounts(const Model* model, Workspace& workspace,
           {account, NAN, false, fragment ? Status::kPartialHistory : Status::kTooLittleHistory});
     }
   }
-  if (model != nullptr) add_model_verdicts(*model, workspace, for_model, verdicts);
+  if (model != nullptr) add_model_verdicts(*model, workspace, for_model, labelled, verdicts);
   return in_order(verdicts);
 }
 

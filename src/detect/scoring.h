@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-#include "detect/model.h"
+#include "detect/protections.h"
 #include "ledger/labels.h"
 
 namespace chainsift {
@@ -15,6 +15,7 @@ struct Verdict {
   float score;  // NaN when the model has nothing to go on.
   bool flagged;
   Status status;
+  Shield shield = Shield::kNone;
 };
 
 Verdict verdict_of_label(AccountId account, const Label& label);

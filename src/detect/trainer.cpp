@@ -26,16 +26,24 @@ struct TrainingSet : TrainingAccounts {
   }
 };
 
+std::vector<bool> marked(const Graph& graph, std::span<const AccountId> first,
+                         std::span<const AccountId> second) {
+  std::vector<bool> marks(graph.account_count());
+  for (const std::span<const AccountId> accounts : {first, second}) {
+    for (const AccountId account : accounts) marks[account] = true;
+  }
+  return marks;
+}
+
 TrainingSet training_set(const Recipe& recipe, FamilyFitter& fitter,
                          std::span<const LabelledAccount> labelled,
                          std::span<const AccountId> hidden, Random& random) {
   const Graph& graph = fitter.workspace().graph();
   TrainingSet set{classes_of(labelled), labelled.size(), is_blocklist(labelled)};
-  std::vector<bool> taken(graph.account_count());
-  for (const AccountId account : hidden) taken[account] = true;
-  for (const AccountId account : set.accounts) taken[account] = true;
-  const auto wanted =
-      static_cast<size_t>(recipe.unlabelled_ratio * static_cast<double>(labelled.size()));
+  const std::vector<bool> taken = marked(graph, set.accounts, hidden);
+  constexpr size_t kLeastLabels = 200;  // A handful of labels needs more than a handful.
+  const auto wanted = static_cast<size_t>(
+      recipe.unlabelled_ratio * static_cast<double>(std::max(labelled.size(), kLeastLabels)));
   const std::vector<AccountId> presumed =
       set.from_blocklist ? comparison_group(graph, set.accounts, taken, random)
                          : background_accounts(fitter, set.accounts, taken, wanted, random);
@@ -123,6 +131,22 @@ double threshold_for_groups(std::span<const Holdout> holdouts,
   return threshold;
 }
 
+// A few normal labels cannot show the false alarms, so the ledger at large has a say.
+void limit_share_flagged(Model& model, Workspace& workspace, const std::vector<bool>& taken,
+                         Random& random) {
+  constexpr double kMostFlagged = 0.05;
+  const std::vector<AccountId> sample =
+      random.sample(free_accounts(workspace.graph(), taken), 5000);
+  if (sample.size() < 100) return;
+  const double least =
+      threshold_for_share(model.pipeline.log_odds(workspace, sample), kMostFlagged);
+  if (least <= model.calibration.threshold) return;
+  model.calibration.threshold = least;
+  note(
+      "With so few normal labels, the threshold was raised to flag 5% of unlabelled accounts at "
+      "most.");
+}
+
 }  // namespace
 
 Trainer::Trainer(const Ledger& ledger, Basis basis, uint64_t seed)
@@ -173,6 +197,10 @@ Model Trainer::train(const Recipe& recipe, std::span<const LabelledAccount> labe
         static_cast<double>(set.count(true)) / static_cast<double>(set.judged);
   } else {
     model.calibration = calibrate_on(holdouts_, rate, set.from_blocklist);
+  }
+  if (!holdouts_.empty() && rate == 0 && set.count(false) < 100) {
+    limit_share_flagged(model, workspace_, marked(workspace_.graph(), set.accounts, hidden),
+                        random);
   }
   if (recipe.threshold_by_group) {
     model.calibration.threshold = threshold_for_groups(holdouts_, labelled, rate);

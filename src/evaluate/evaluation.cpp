@@ -47,7 +47,7 @@ Labels with_stand_ins(const Ledger& ledger, std::span<const LabelledAccount> lis
 
 std::vector<Prediction> predict(const Model& model, Workspace& workspace,
                                 std::span<const LabelledAccount> test) {
-  const std::vector<float> raw = protected_log_odds(model, workspace, accounts_of(test));
+  const std::vector<float> raw = judge(model, workspace, accounts_of(test)).raw;
   std::vector<Prediction> predictions;
   for (size_t i = 0; i < test.size(); ++i) {
     const bool known = model.pipeline.knows(workspace, test[i].account);

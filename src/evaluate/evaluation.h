@@ -20,6 +20,7 @@ struct Evaluation {
   std::string asset;
   std::vector<MethodResult> methods;
   std::vector<Shortcut> audit;
+  Flags changes;           // Recipe options that overrule the methods' own.
   bool estimated = false;  // No label is normal, so unlabelled accounts were tested in their place.
 };
 

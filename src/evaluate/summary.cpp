@@ -25,11 +25,17 @@ std::string with_interval(const Estimate& estimate) {
 
 std::string tested_on(const Evaluation& evaluation) {
   const Metrics& counts = evaluation.methods.front().metrics;
+  std::string remarks;
+  for (const auto& [name, value] : evaluation.changes) {
+    remarks += fmt::format("{} --{} {}", remarks.empty() ? "\nEvery method was changed by" : "",
+                           name, value);
+  }
+  if (evaluation.estimated) remarks += std::string("\n") + kEstimated;
   return fmt::format("Tested on {}: {} abnormal and {}. Amounts: {}.{}", evaluation.split,
                      with_commas(counts.true_positives + counts.false_negatives),
                      counted(counts.true_negatives + counts.false_positives,
                              evaluation.estimated ? "unlabelled account" : "normal account"),
-                     evaluation.asset, evaluation.estimated ? std::string("\n") + kEstimated : "");
+                     evaluation.asset, remarks);
 }
 
 std::vector<std::vector<std::string>> audit_rows(const Evaluation& evaluation) {
@@ -161,11 +167,11 @@ std::string evaluation_json(const Evaluation& evaluation) {
                            {"average_precision", shortcut.average_precision},
                            {"tells_apart", shortcut.tells_apart()}};
   }
-  const Json all = {{"split", evaluation.split},
-                    {"asset", evaluation.asset},
-                    {"estimated", evaluation.estimated},
-                    {"methods", methods},
-                    {"audit", audit}};
+  Json changes = Json::object();
+  for (const auto& [name, value] : evaluation.changes) changes[name] = value;
+  const Json all = {{"split", evaluation.split},  {"asset", evaluation.asset},
+                    {"changed_options", changes}, {"estimated", evaluation.estimated},
+                    {"methods", methods},         {"audit", audit}};
   return all.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
 }
 

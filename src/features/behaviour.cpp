@@ -1,5 +1,6 @@
 #include "features/behaviour.h"
 
+#include "base/progress.h"
 #include "features/behaviour/conduct.h"
 #include "features/row_by_row.h"
 #include "ledger/ledger.h"
@@ -40,6 +41,17 @@ class Behaviour : public Family {
       wanted -= reads(account, event);
     }
     return wanted == 0;
+  }
+
+  void remark_on(Workspace& workspace) const override {
+    const auto whole_days = [](const Segment& segment) {
+      return std::ranges::all_of(segment.time, [](Time time) { return time % 86400 == 0; });
+    };
+    if (workspace.view().times && std::ranges::all_of(workspace.ledger().segments(), whole_days)) {
+      note(
+          "The times are whole days, so shorter intervals read as 0 seconds. A model that was "
+          "trained on exact times will misjudge them.");
+    }
   }
 
   void save(Writer& writer) const override {

@@ -29,13 +29,14 @@ void describe(const Motifs& motifs, Describer out) {
             "money could [reach it from|go from it to] {} account{s} in two hops",
             motifs.reached[s]);
     out.add("[gather|scatter]_width",
-            "money [reached it from|went from it to] one account by {} go-between{s}",
+            "up to {} go-between{s} [brought it money from|took its money to] one same account",
             motifs.widest[s]);
     out.add("[gather|scatter]_count",
             "money [reached it from|went from it to] {} account{s} by several go-betweens each",
             motifs.meetings[s]);
     out.add("peel_[up|down]",
-            "its largest [receipt came down|payment went on down] a peel chain of {} more hop{s}",
+            "its largest [receipt had been|payment was] passed on, half of it or more at once, by "
+            "{} account{s} in a row",
             motifs.peel[s]);
     out.add("single_file_[up|down]",
             "{} account{s} in a row [before|after] it had one [sender|recipient] each",

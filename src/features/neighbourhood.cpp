@@ -134,18 +134,15 @@ void describe(const std::array<Circle, 2>& circles, Describer out) {
             "the recipients of its [senders|recipients] typically dealt with {e} accounts",
             circle.mean(kRecipientsParties));
     const bool compared = circle.relatives > 0;
-    out.add(
-        "[in|out]_relative",
-        "its [receipts|payments] are typically {} times what is usual for the [sender|recipient]",
-        compared ? std::exp(circle.relative_logs / circle.relatives) : kMissing);
-    out.add(
-        "[in|out]_relative_least",
-        "one of its [receipts|payments] is only {} times what is usual for the [sender|recipient]",
-        compared ? circle.least_relative : kMissing);
-    out.add(
-        "[in|out]_relative_most",
-        "one of its [receipts|payments] reaches {} times what is usual for the [sender|recipient]",
-        circle.most_relative);
+    out.add("[in|out]_relative",
+            "its [receipts|payments] are typically {x} what is usual for the [sender|recipient]",
+            compared ? std::exp(circle.relative_logs / circle.relatives) : kMissing);
+    out.add("[in|out]_relative_least",
+            "one of its [receipts|payments] is only {x} what is usual for the [sender|recipient]",
+            compared ? circle.least_relative : kMissing);
+    out.add("[in|out]_relative_most",
+            "one of its [receipts|payments] reaches {x} what is usual for the [sender|recipient]",
+            circle.most_relative);
   }
 }
 

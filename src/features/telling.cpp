@@ -65,6 +65,7 @@ std::string tell(std::span<const Feature> features, size_t index, std::span<cons
     }
     if (place == "s") return value == 1 ? "" : "s";
     if (place == "%") return percent(value);
+    if (place == "x") return value < 1.5 ? percent(value) + " of" : number(value) + " times";
     const double plain = place.starts_with('e') ? std::expm1(value) : value;
     return place.ends_with('t') ? duration(plain) : number(plain);
   });
@@ -75,6 +76,7 @@ std::string meaning_of(std::string_view told) {
     if (place == "s") return "s";
     if (place.starts_with(kShareOf)) return "this share of its";
     if (place == "%") return "this share";
+    if (place == "x") return "this many times";
     if (place == "t") return "this many seconds";
     if (place == "et") return "this many (logged) seconds";
     return place == "e" ? "this many (logged)" : "this many";

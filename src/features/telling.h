@@ -4,6 +4,7 @@
 
 // Features in plain words. In Feature::told, a place in braces stands for the value:
 //   {}         a number             {%}   a share, in per cent
+//   {x}        a ratio, as "3 times" or "40% of"
 //   {t}        seconds, as a length of time
 //   {e}, {et}  the same two, for a value that is kept as log(1 + x)
 //   {of NAME}  a share, as "41 of 43" where the feature NAME is 43

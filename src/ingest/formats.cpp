@@ -11,7 +11,7 @@ constexpr std::string_view kUsualColumns =
     "recipientid|targetaddress|targetaccount|targetid|destinationaddress|beneacct|namedest|txid2|"
     "target|destination|dst|dest|payee|beneficiary "
     "value=value|amount|quantity|qty|tokenvalue|tokenamount|txvalue|txamount|transferamount|"
-    "baseamt "
+    "baseamt|ethamount|ethvalue|btcamount|btcvalue "
     "timestamp=timestamp|unixtimestamp|blocktimestamp|blocktime|evtblocktime|utctimestamp|"
     "timestamputc|timestampms|unixtime|datetime|datetimeutc|date|dateutc|time|timeutc|txtime|"
     "txdate|transactiontime|transactiondate|trantimestamp|createdat|ts "

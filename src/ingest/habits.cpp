@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "base/text.h"
 #include "ingest/cells.h"
 
 namespace chainsift {
@@ -156,6 +157,14 @@ std::optional<std::string> Habits::settle_unit(bool evm_addresses) {
   }
   return "its amounts are very large whole numbers, which may be wei or whole coins; say which "
          "with --unit wei or --unit coin";
+}
+
+std::optional<std::string> Habits::time_problem() const {
+  if (rounded_time_.empty() || layout_.spare_time.empty()) return std::nullopt;
+  return fmt::format(
+      "a spreadsheet has rounded its times, as in {}; read its other times with --columns "
+      "'timestamp={}'",
+      rounded_time_, printable(layout_.spare_time));
 }
 
 std::string Habits::doubt() const {

@@ -30,6 +30,9 @@ class Habits {
   // Call after observing. Returns what is wrong with the unit, if anything.
   std::optional<std::string> settle_unit(bool evm_addresses);
 
+  // Why its times cannot be used, where it has better ones.
+  std::optional<std::string> time_problem() const;
+
   // What the user should check, if anything.
   std::string doubt() const;
 

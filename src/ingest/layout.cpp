@@ -204,6 +204,10 @@ std::optional<Layout> find_layout(const Header& header, const ColumnChoices& cho
       const std::string& note = columns.note(layout->column[kTimestamp]);
       if (note.size() > 3 && (note.starts_with("UTC") || note.starts_with("GMT")))
         layout->zone = note;
+      const int spare = columns.find({"datetime", "datetimeutc"});
+      if (spare != Layout::kAbsent && spare != layout->column[kTimestamp]) {
+        layout->spare_time = header.names[spare];
+      }
     }
     layout->sparse = header.sparse;
     layout->nested = header.sparse && header.names.front().starts_with("parent.");

@@ -33,10 +33,11 @@ struct Layout {
   const Format* format = nullptr;
   std::array<int, kFieldCount> column{};
   std::array<std::string, kFieldCount> names;
-  std::string unit;     // From a name such as "Value_IN(ETH)" or "amount_wei".
-  std::string zone;     // From a name such as "Date (UTC+2)".
-  bool nested = false;  // Its rows are in a list of another row.
-  bool sparse = false;  // A column with no value may be absent.
+  std::string unit;        // From a name such as "Value_IN(ETH)" or "amount_wei".
+  std::string zone;        // From a name such as "Date (UTC+2)".
+  std::string spare_time;  // The name of a second column of times.
+  bool nested = false;     // Its rows are in a list of another row.
+  bool sparse = false;     // A column with no value may be absent.
 
   bool has(Field field) const { return column[field] != kAbsent; }
   // "from=Payer, to=Payee"

@@ -96,6 +96,9 @@ class TransferSink : public TableSink {
     if (const auto problem = habits_.settle_unit(evm && !layout_.has(kNftId))) {
       fail("{}, column {}: {}", source_.file, quoted_cell(layout_.names[kValue]), *problem);
     }
+    if (const auto problem = habits_.time_problem()) {
+      fail("{}, column {}: {}", source_.file, quoted_cell(layout_.names[kTimestamp]), *problem);
+    }
     const std::scoped_lock lock(source_.mutex);
     if (source_.doubt.empty()) source_.doubt = habits_.doubt();
   }

@@ -92,6 +92,36 @@ TEST_F(Sift, LearnsFromABlocklistOnATokenOnlyLedger) {
   EXPECT_GT(figures["methods"][0]["roc_auc"], 0.8);
 }
 
+TEST_F(Sift, DoesNotFlagHalfTheLedgerOnTenLabels) {
+  std::map<std::string, int> taken;
+  write_labels("ten.csv", [&](const Record& r) { return ++taken[r.at("label")] <= 5; });
+  ok("train sim/transfers.csv --labels ten.csv -o m");
+  EXPECT_LT(flagged_in(records_of(ok("score sim/transfers.csv --model m").out)), 1200 * 0.07);
+}
+
+// Such an account looks like a mule, to the model, once its payment goes to a scheme.
+TEST_F(Sift, NoMethodFlagsAWalletThatOnlyPaidAListedAccount) {
+  const auto labels = by_address(read("sim/labels.csv"));
+  for (const std::string method : {"sift", "statistical"}) {
+    ok("train sim/transfers.csv --labels sim/labels.csv -o m --false-alarm-rate 0.6 --method " +
+       method + kQuick);
+    std::string more = "from,to,value,timestamp\n";
+    for (const auto& [address, label] : labels) {
+      if (label.at("category") != "phishing") continue;
+      more += fmt::format("bank,victim{0},5,1650000000\nvictim{0},{0},4.99,1650000300\n", address);
+    }
+    scratch.write("more.csv", more);
+    size_t shielded = 0;
+    for (const Record& row :
+         records_of(ok("score sim/transfers.csv more.csv --model m --labels sim/labels.csv").out)) {
+      if (!row.at("address").starts_with("victim")) continue;
+      EXPECT_EQ(row.at("flagged"), "false") << method;
+      shielded += row.at("reasons").starts_with("not flagged");
+    }
+    EXPECT_GT(shielded, 0) << method;
+  }
+}
+
 TEST_F(Sift, KeepsToAFalseAlarmRate) {
   const auto rate = [&](const std::string& flags) {
     const nlohmann::json figures =
@@ -176,6 +206,7 @@ TEST_F(Protections, PayingAScammerMakesAVictimThoughItIsReported) {
   EXPECT_EQ(rows.at("accomplice").at("flagged"), "true");
   EXPECT_THAT(rows.at("accomplice").at("reasons"), HasSubstr("abnormal"));
   EXPECT_EQ(rows.at("victim").at("flagged"), "false");
+  EXPECT_THAT(rows.at("victim").at("reasons"), HasSubstr("probably their victim"));
   EXPECT_EQ(rows.at("pestered").at("flagged"), "false");
   EXPECT_EQ(rows.at("victim").at("amount_to_listed"), "6");
   EXPECT_EQ(rows.at("victim").at("main_listed_counterparty"), member(1, 2));

@@ -157,5 +157,21 @@ TEST_F(LabelFiles, IgnoreAReviewsTornLastLine) {
               fails_with("never closed"));
 }
 
+TEST_F(LabelFiles, ANameBesideAListedAddressDoesNotClearIt) {
+  const Texts both = {"a 1 sanctions", "b 1 sanctions"};
+  EXPECT_EQ(labels({{"ofac.txt", "@a Garantex exchange\n@b Tornado Cash\n"}}), both);
+  EXPECT_EQ(labels({{"sanctions.csv", "address,type\n@a,exchange\n@b,mixer\n"}}), both);
+  EXPECT_EQ(labels({{"blocklist.txt", "@a Suex exchange\n@b normal\n"}}),
+            (Texts{"a 1 Suex exchange", "b 0 normal"}));
+}
+
+TEST_F(LabelFiles, VictimsAndClearedAccountsAreNotAccused) {
+  EXPECT_EQ(labels_in("address,type\n@a,phishing\n@b,victim\n@c,reported by victim\n"),
+            (Texts{"a 1 phishing", "c 1 reported by victim"}));
+  EXPECT_EQ(labels({{"phishing_victims.txt", "@a\n"}, {"known_good.txt", "@b\n"}}),
+            Texts{"b 0 known_good"});
+  EXPECT_EQ(labels_in("address,label\n@a,cleared of fraud\n"), Texts{"a 0 cleared of fraud"});
+}
+
 }  // namespace
 }  // namespace chainsift

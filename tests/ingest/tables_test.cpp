@@ -134,6 +134,8 @@ TEST_F(Reading, StopsAtAnAmbiguousDateOrNumber) {
   EXPECT_EQ(read({numbers}, {.decimal_mark = "comma"}), Texts{"a>b 1.234"});
   read({"from,to,time\na,b,1.61876E+12\n"});
   EXPECT_THAT(notes(), says("rounded its times"));
+  EXPECT_THAT(refusal({"from,to,timestamp,DateTime\na,b,1.61876E+09,2021-04-18 15:33:21\n"}),
+              says("rounded its times", "timestamp=DateTime"));
 
   // The row that settles it may come long after the first chunk.
   std::string late = dates;

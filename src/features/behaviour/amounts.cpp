@@ -115,11 +115,11 @@ void describe_amounts(Conduct& conduct, Describer& out) {
   };
   out.if_missing("it did not both receive and send the asset");
   out.add("sent_on", "it sent {%} of what it received", of_both(conduct.sums[1], conduct.sums[0]));
-  out.add("size_ratio", "its mean payment is {} times its mean receipt",
+  out.add("size_ratio", "its mean payment is {x} its mean receipt",
           of_both(sent.plain.mean(), received.plain.mean()));
-  out.add("middle_ratio", "its middle payment is {} times its middle receipt",
+  out.add("middle_ratio", "its middle payment is {x} its middle receipt",
           of_both(sent.median, received.median));
-  out.add("largest_ratio", "its largest payment is {} times its largest receipt",
+  out.add("largest_ratio", "its largest payment is {x} its largest receipt",
           of_both(sent.largest, received.largest));
   out.if_missing("it has no known transfers of the asset");
   const double smallest = both ? std::min(received.smallest, sent.smallest)

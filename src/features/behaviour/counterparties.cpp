@@ -68,10 +68,10 @@ void describe_counterparties(Conduct& conduct, Describer& out) {
             ratio(side.one_off, side.parties));
     out.add("[in|out]_per_party", "it had {} transfer{s} with each [sender|recipient] on average",
             ratio(count, side.parties));
-    out.add(
-        "[in|out]_main_party",
-        "{of [in|out]_transfers} [receipts came from one sender|payments went to one recipient]",
-        ratio(side.most_transfers, count));
+    out.add("[in|out]_main_party",
+            "its most frequent [sender|recipient] accounts for {of [in|out]_transfers} "
+            "[receipts|payments]",
+            ratio(side.most_transfers, count));
     out.if_missing("it has no known [receipts|payments] of the asset");
     out.add("[in|out]_main_party_amount",
             "{%} of what it [received came from one sender|sent went to one recipient]",

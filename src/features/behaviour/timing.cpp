@@ -84,7 +84,7 @@ void describe_side(std::span<const Time> times, std::vector<double>& values, Des
   out.add("[in|out]_simultaneous",
           "{%} of its [receipts|payments] came at the same moment as the one before",
           ratio(gaps.ties, gaps.all.count()));
-  out.add("[in|out]_hours", "its [receipts|payments] keep to one time of day by {%}",
+  out.add("[in|out]_hours", "its [receipts|payments] are {%} concentrated at one time of day",
           regularity_of_hours(times));
   out.if_missing("its [receipts|payments] have no rhythm to speak of");
   out.add("[in|out]_gap_variation",

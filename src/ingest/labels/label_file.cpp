@@ -43,8 +43,10 @@ LabelFile::LabelFile(const std::string& path, std::string group_column, bool add
       stem_(base_name_.substr(0, base_name_.find('.'))),
       name_verdict_(stem_.size() > 2 ? verdict_of_words(stem_) : Verdict::kUnknownWord),
       name_says_sanctions_(named_for_sanctions(name(), stem_)),
+      name_says_victims_(names_victims(stem_)),
       group_column_(std::move(group_column)),
       addresses_only_(addresses_only) {
+  if (name_says_sanctions_) name_verdict_ = Verdict::kAbnormal;
   const std::string_view head = input_.is_parquet() ? "" : input_.peek(kSniffBytes);
   if (input_.is_json()) {
     read_json();
@@ -91,6 +93,9 @@ void LabelFile::add_listed(std::string_view address, std::string_view category,
     return add(address, Verdict::kNormal, Authority::kTag, category.empty() ? stem_ : category,
                source);
   }
+  if (!name_says_sanctions_ && (names_victims(category) || name_says_victims_)) {
+    return add(address, Verdict::kNeither, Authority::kTag, category, source);
+  }
   if (category.empty() && name_verdict_ == Verdict::kAbnormal) category = stem_;
   if (name_says_sanctions_) category = "sanctions";
   add(address, Verdict::kAbnormal, Authority::kList, category, source);
@@ -105,6 +110,13 @@ void LabelFile::add_named(std::string_view address, std::string_view name) {
   } else {
     add(address, verdict, Authority::kTag, name_verdict_ == verdict ? stem_ : name);
   }
+}
+
+// In a list of offenders, "Garantex exchange" says who the account is, and does not clear it.
+bool LabelFile::is_only_a_name(std::string_view words, Verdict verdict) const {
+  if (verdict == Verdict::kUnknownWord) return false;
+  return name_says_sanctions_ || (name_verdict_ == Verdict::kAbnormal && lists_offenders(stem_) &&
+                                  verdict != Verdict::kAbnormal && means_service(words, false));
 }
 
 // A name such as "Aave: Pool" accuses nobody, unless the directory is plainly one of offenders.
@@ -182,6 +194,8 @@ void LabelFile::read_plain_list() {
       if (!entries_.empty() || line.find_first_of(",;\t") != std::string_view::npos)
         refuse("is not an address");
       ++titles;
+    } else if (flag == Verdict::kUnknownWord && is_only_a_name(rest, verdict)) {
+      add_listed(cells[0], rest);
     } else if (verdict != Verdict::kUnknownWord) {
       add(cells[0], verdict,
           flag == verdict                 ? Authority::kTable

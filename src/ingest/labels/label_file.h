@@ -49,6 +49,7 @@ class LabelFile {
   // For directories of named accounts, which hold honest ones too.
   void add_named(std::string_view address, std::string_view name);
 
+  bool is_only_a_name(std::string_view words, Verdict verdict) const;
   void settle_directory();
 
   void read_table();
@@ -63,6 +64,7 @@ class LabelFile {
   std::string stem_;
   Verdict name_verdict_;
   bool name_says_sanctions_;
+  bool name_says_victims_;
   std::string group_column_;
   bool addresses_only_;
   bool has_groups_ = false;

@@ -125,7 +125,8 @@ class LabelFile::TableReader : public TableSink {
                   cell(source_), cell(group_));
       } else if (name_tag_ != kAbsent) {
         file_.add_named(address, cell(name_tag_));
-      } else if (is_directory() && verdict_of(cell(category_)) == Verdict::kNormal) {
+      } else if (is_directory() && verdict_of(cell(category_)) == Verdict::kNormal &&
+                 !file_.is_only_a_name(cell(category_), Verdict::kNormal)) {
         file_.add(address, Verdict::kNormal, Authority::kTag, cell(category_), cell(source_));
       } else {
         file_.add_listed(address, cell(category_), cell(source_));

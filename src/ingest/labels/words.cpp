@@ -36,6 +36,7 @@ constexpr std::string_view kServiceWords =
 constexpr std::string_view kWillingPayerWords =
     "launder* darknet darkweb terror* peel* fan cycle mule* drug* weapon*";
 constexpr std::string_view kNegations = "not non no";
+constexpr std::string_view kAcquittals = "cleared acquitted exonerated";
 
 bool has_any(const std::vector<std::string>& words, std::string_view vocabulary) {
   for (std::string_view known : absl::StrSplit(vocabulary, ' ')) {
@@ -77,7 +78,9 @@ Verdict verdict_of_words(std::string_view text) {
   const bool negated =
       has_any(words, kNegations) || (has_any(words, "false") && has_any(words, "positive*"));
   if (has_any(words, "victim*")) return Verdict::kNeither;
-  if (has_any(words, kAbnormalWords)) return negated ? Verdict::kNormal : Verdict::kAbnormal;
+  if (has_any(words, kAbnormalWords)) {
+    return negated != has_any(words, kAcquittals) ? Verdict::kNormal : Verdict::kAbnormal;
+  }
   if (text == "?" || has_any(words, kNeitherWords)) return Verdict::kNeither;
   return has_any(words, kNormalWords) && !negated ? Verdict::kNormal : Verdict::kUnknownWord;
 }
@@ -101,7 +104,18 @@ bool means_willing_payers(std::string_view text) {
 bool lists_honest_accounts(std::string_view name) {
   return verdict_of_words(name) == Verdict::kNormal &&
          has_any(words_of(name),
-                 "whitelist* allowlist* lightlist* benign normal licit legit* exchange* false");
+                 "whitelist* allowlist* lightlist* benign normal licit legit* exchange* false "
+                 "cleared trusted good honest");
+}
+
+bool lists_offenders(std::string_view name) {
+  return has_any(words_of(name), "blacklist* blocklist* denylist* darklist* blocked banned");
+}
+
+bool names_victims(std::string_view text) {
+  const std::vector<std::string> words = words_of(text);
+  // In a longer remark, such as "took 5 ETH from a victim", the word is about someone else.
+  return words.size() <= 3 && has_any(words, "victim*") && !has_any(words, "by from");
 }
 
 bool looks_like_address(std::string_view text) {

@@ -26,6 +26,11 @@ bool means_willing_payers(std::string_view text);
 // Whether a file's name leaves no doubt that its accounts are honest: "allowlist", "exchanges".
 bool lists_honest_accounts(std::string_view name);
 
+// Whether it leaves no doubt that all are abnormal: "blocklist", but not "fraud study".
+bool lists_offenders(std::string_view name);
+// Whether a category or a file's name says that its accounts are victims: "phishing victims".
+bool names_victims(std::string_view text);
+
 // Long enough, and of the right characters, to be an address of some chain.
 bool looks_like_address(std::string_view text);
 
