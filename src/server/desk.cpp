@@ -1,5 +1,7 @@
 #include "server/desk.h"
 
+#include <future>
+
 #include "base/progress.h"
 #include "detect/trainer.h"
 
@@ -9,6 +11,13 @@ namespace {
 GraphView view_for(const Ledger& ledger, const std::optional<Model>& model, const Labels& labels) {
   if (model) return model->basis.view_of(ledger);
   return choose_basis(ledger, accounts_of(match_labels(labels, ledger)), "").view_of(ledger);
+}
+
+// Features keep scratch space on each thread, as large as the largest account that it described.
+// On a connection's thread that would never be freed.
+template <class Work>
+auto on_a_passing_thread(Work work) {
+  return std::async(std::launch::async, work).get();
 }
 
 }  // namespace
@@ -47,19 +56,24 @@ void Desk::score(std::span<const AccountId> accounts, Standing& standing) {
 Verdict Desk::verdict(AccountId account) {
   if (const auto now = standing(); !now->stale) return now->scores[account];
   const std::scoped_lock lock(mutex_);
-  return score_accounts(model(), workspace_, {&account, 1}, standing()->known->labelled()).front();
+  return on_a_passing_thread([&] {
+    return score_accounts(model(), workspace_, {&account, 1}, standing()->known->labelled())
+        .front();
+  });
 }
 
 Assessment Desk::assess(AccountId account) {
   const std::scoped_lock lock(mutex_);
-  return chainsift::assess(model(), workspace_, *standing()->known, account);
+  return on_a_passing_thread(
+      [&] { return chainsift::assess(model(), workspace_, *standing()->known, account); });
 }
 
 std::vector<std::string> Desk::main_reasons(std::span<const AccountId> accounts) {
   const std::scoped_lock lock(mutex_);
   std::vector<std::string> words(accounts.size());
   if (!model_) return words;
-  const auto found = find_reasons(model_->pipeline, workspace_, accounts, 1);
+  const auto found =
+      on_a_passing_thread([&] { return find_reasons(model_->pipeline, workspace_, accounts, 1); });
   for (size_t i = 0; i < words.size(); ++i) words[i] = found[i].empty() ? "" : found[i][0].words;
   return words;
 }
@@ -79,7 +93,7 @@ void Desk::decide(AccountId account, const std::optional<Review>& review) {
   }
   Standing next = take_verdicts();
   next.scores = standing()->scores;
-  score({&account, 1}, next);
+  on_a_passing_thread([&] { score({&account, 1}, next); });
   next.stale = changed_ = model_ && model_->pipeline.nearby_labels() != nullptr;
   standing_ = std::make_shared<const Standing>(std::move(next));
   change_.notify_all();
