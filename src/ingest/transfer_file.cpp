@@ -81,7 +81,7 @@ class TransferSink : public TableSink {
     if (habits_.undecided()) observe(layout_, batch, SIZE_MAX, habits_);
     if (habits_.undecided() && !batch.whole_table && !layout_.sparse &&
         std::filesystem::is_regular_file(file_.path)) {
-      Input again(file_.path);
+      InputFile again(file_.path);
       read_tables(again, [&](const Header& header) -> std::unique_ptr<TableSink> {
         if (!find_layout(header, context_.choices, source_.file)) return nullptr;
         auto survey = std::make_unique<Survey>(layout_, habits_);
@@ -159,7 +159,7 @@ void note_unread(const Layout& layout, const Header& header, const std::string& 
 }  // namespace
 
 void read_transfer_file(TransferFile& file, const ReadContext& context) {
-  Input input(file.path);
+  InputFile input(file.path);
   file.remarks = read_tables(input, [&](const Header& header) -> std::unique_ptr<TableSink> {
     auto layout = find_layout(header, context.choices, input.name());
     if (!layout) return nullptr;

@@ -60,7 +60,7 @@ class Pairer {
         add_input(address.empty() ? kUnnamed : address, leg->units);
       }
     });
-    if (coinbase) payers_ = {{kMint, 1}};
+    if (coinbase) payers_.assign(1, {kMint, 1});
     if (!payees_.empty()) fill_outputs();
   }
 

@@ -121,7 +121,7 @@ VerdictLog::VerdictLog(std::string path) : path_(std::move(path)) {
   for (const Label& label : read_labels({path_})) {
     reviews_[label.address] = {label.abnormal, label.category, "", kNoTime};
   }
-  Input input(path_);
+  InputFile input(path_);
   const std::string_view all = input.peek(text.size() + 1);
   input.truncate(whole_length(all));
   read_tables(input, [&](const Header&) { return std::make_unique<NoteReader>(reviews_); });

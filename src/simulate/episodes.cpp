@@ -10,7 +10,7 @@ namespace chainsift {
 namespace {
 
 struct Episode {
-  Role role;
+  SimulatedRole role;
   uint32_t first, count;  // Its accounts.
   bool shady;             // How it behaves, which is not always what it is.
   double start;
@@ -24,14 +24,14 @@ void cash_out(Region& region, const Episode& episode, double time, uint32_t from
   const bool favoured = region.random.chance(episode.shady ? 0.5 : 0.02);
   const uint32_t address =
       region.deposit_addresses[region.random.below(favoured ? 1 + count / 40 : count)];
-  region.deposit(time, from, address, share, Rule::kShare);
+  region.deposit(time, from, address, share, AmountRule::kShare);
 }
 
 // Somebody puts money into the episode's first account.
 void seed_money(Region& region, const Episode& episode) {
   const double amount = 0.5 + region.log_normal(episode.shady ? 8 : 2, 1.4);
   region.plan(episode.start, region.someone_at(episode.start).account, episode.first,
-              region.typed(amount, episode.shady ? 0.2 : 0.6), Rule::kFixed);
+              region.typed(amount, episode.shady ? 0.2 : 0.6), AmountRule::kFixed);
 }
 
 int head_count(Region& region, const Episode& episode, double usual) {
@@ -42,7 +42,7 @@ int head_count(Region& region, const Episode& episode, double usual) {
 // Many pay one account in a burst: phishing, a fundraiser or a token sale.
 void collect(Region& region, const Episode& episode) {
   Random& random = region.random;
-  const bool sale = episode.role == Role::kTokenSale;
+  const bool sale = episode.role == SimulatedRole::kTokenSale;
   const double length = region.log_normal(episode.shady || sale ? kDay : 4 * kDay, 1);
   const double emptied = episode.shady ? random.uniform(0, 0.7) : random.uniform(0, 0.1);
   const double round = episode.shady ? random.uniform(0.1, 0.6) : random.uniform(0.4, 0.95);
@@ -54,12 +54,13 @@ void collect(Region& region, const Episode& episode) {
     const Person& payer = region.someone_at(time);
     const double amount = region.typed(region.log_normal(payer.usual_amount, 1), round);
     if (i > 0 && random.chance(emptied)) {
-      region.plan(time, payer.account, episode.first, 1, Rule::kShare);
+      region.plan(time, payer.account, episode.first, 1, AmountRule::kShare);
     } else {
-      region.plan(time, payer.account, episode.first, amount, Rule::kFixed);
+      region.plan(time, payer.account, episode.first, amount, AmountRule::kFixed);
     }
     if (random.chance(refunded)) {
-      region.plan(region.later(time, length), episode.first, payer.account, amount, Rule::kUpTo);
+      region.plan(region.later(time, length), episode.first, payer.account, amount,
+                  AmountRule::kUpTo);
     }
     if (random.chance(episode.shady ? 0.15 : 0.05)) {
       cash_out(region, episode, region.later(time, episode.patience), episode.first, 1);
@@ -83,10 +84,10 @@ void invest(Region& region, const Episode& episode) {
     time = region.later(time, gap);
     const Person& investor = region.someone_at(time);
     const double stake = region.typed(region.log_normal(investor.usual_amount, 1), 0.7);
-    region.plan(time, investor.account, episode.first, stake, Rule::kFixed);
+    region.plan(time, investor.account, episode.first, stake, AmountRule::kFixed);
     if (episode.shady ? i < repaid * investors : random.chance(repaid)) {
       region.plan(region.later(time, gap * investors / 4), episode.first, investor.account,
-                  stake * yield, Rule::kUpTo);
+                  stake * yield, AmountRule::kUpTo);
     }
   }
   cash_out(region, episode, region.later(time, episode.patience), episode.first,
@@ -105,11 +106,11 @@ void peel(Region& region, const Episode& episode) {
     if (region.random.chance(episode.shady ? 0.75 : 0.25)) {
       cash_out(region, episode, time, account, share);
     } else {
-      region.plan(time, account, region.any_merchant(), share, Rule::kShare);
+      region.plan(time, account, region.any_merchant(), share, AmountRule::kShare);
     }
     time = region.later(time, 5 * kMinute);
     if (i + 1 < episode.count) {
-      region.plan(time, account, account + 1, 1, Rule::kShare);
+      region.plan(time, account, account + 1, 1, AmountRule::kShare);
     } else {
       cash_out(region, episode, time, account, 1);
     }
@@ -129,12 +130,12 @@ void gather(Region& region, const Episode& episode) {
       double time = region.later(episode.start, 3 * kDay);
       const double amount = region.log_normal(usual, episode.shady ? 0.2 : 0.9);
       region.plan(time, one_source ? source : region.someone_at(time).account, mule,
-                  region.typed(amount, 0.4), Rule::kFixed);
+                  region.typed(amount, 0.4), AmountRule::kFixed);
       if (i + 1 < receipts && random.chance(episode.shady ? 0.1 : 0.6)) continue;
       time = region.later(time, episode.patience);
       const bool keeps_a_cut = random.chance(episode.shady ? 0.7 : 0.2);
       region.plan(time, mule, episode.first, keeps_a_cut ? random.uniform(0.9, 0.98) : 1,
-                  Rule::kShare);
+                  AmountRule::kShare);
       last = std::max(last, time);
     }
   }
@@ -151,30 +152,30 @@ void circle(Region& region, const Episode& episode) {
     time = region.later(time, episode.patience);
     region.plan(time, episode.first + hop % episode.count,
                 episode.first + (hop + 1) % episode.count, region.random.uniform(least_passed, 1),
-                Rule::kShare);
+                AmountRule::kShare);
   }
   cash_out(region, episode, region.later(time, episode.patience), episode.first, 1);
 }
 
 struct Shape {
   void (*play)(Region&, const Episode&);
-  Role scheme, honest;
+  SimulatedRole scheme, honest;
   double share;           // Of the accounts in episodes.
   uint32_t fewest, most;  // Accounts in one episode.
 };
 
 constexpr std::array<Shape, 6> kShapes = {{
-    {collect, Role::kPhishing, Role::kFundraiser, 0.25, 1, 1},
-    {collect, Role::kPhishing, Role::kTokenSale, 0.10, 1, 1},
-    {invest, Role::kPonzi, Role::kLendingPool, 0.10, 1, 1},
-    {peel, Role::kPeelChain, Role::kRotatingWallet, 0.22, 3, 8},
-    {gather, Role::kFanIn, Role::kSideWallet, 0.20, 3, 8},
-    {circle, Role::kCycle, Role::kMarketMaker, 0.13, 3, 5},
+    {collect, SimulatedRole::kPhishing, SimulatedRole::kFundraiser, 0.25, 1, 1},
+    {collect, SimulatedRole::kPhishing, SimulatedRole::kTokenSale, 0.10, 1, 1},
+    {invest, SimulatedRole::kPonzi, SimulatedRole::kLendingPool, 0.10, 1, 1},
+    {peel, SimulatedRole::kPeelChain, SimulatedRole::kRotatingWallet, 0.22, 3, 8},
+    {gather, SimulatedRole::kFanIn, SimulatedRole::kSideWallet, 0.20, 3, 8},
+    {circle, SimulatedRole::kCycle, SimulatedRole::kMarketMaker, 0.13, 3, 5},
 }};
 
 void play(Region& region, const Shape& shape, uint32_t count, bool abnormal, double crowd) {
   Random& random = region.random;
-  const Role role = abnormal ? shape.scheme : shape.honest;
+  const SimulatedRole role = abnormal ? shape.scheme : shape.honest;
   const double span = region.world.seconds;
   Episode episode{.role = role, .first = region.open(role, count), .count = count, .crowd = crowd};
   // Some schemes are careful, and some honest people are hasty.

@@ -32,7 +32,7 @@ Region::Region(const World& whole, uint64_t index, uint64_t seed,
   plans_.reserve(world.part(world.transfers, index) + 1);
 }
 
-uint32_t Region::open(Role role, uint32_t count) {
+uint32_t Region::open(SimulatedRole role, uint32_t count) {
   auto& sizes = fold_sizes_[is_abnormal(role)];
   // The emptiest fold, with ties broken at random.
   size_t fold = random.below(kSimulatedFolds);
@@ -53,15 +53,15 @@ Person& Region::enrol(uint32_t account, double joins, double leaves, double acti
                                     std::min(leaves, world.seconds), log_normal(0.3, 1.4)});
 }
 
-void Region::plan(double time, uint32_t from, uint32_t to, double amount, Rule rule) {
+void Region::plan(double time, uint32_t from, uint32_t to, double amount, AmountRule rule) {
   if (from == to) return;
   const auto second = static_cast<Time>(std::clamp(time, 0.0, world.seconds - 1));
   plans_.push_back({kSimulationStart + second, from, to, rule, amount});
 }
 
-void Region::deposit(double time, uint32_t from, uint32_t address, double amount, Rule rule) {
+void Region::deposit(double time, uint32_t from, uint32_t address, double amount, AmountRule rule) {
   plan(time, from, address, amount, rule);
-  plan(later(time, 40 * kMinute), address, exchange_of(address), 1, Rule::kShare);
+  plan(later(time, 40 * kMinute), address, exchange_of(address), 1, AmountRule::kShare);
 }
 
 std::vector<SimulatedTransfer> Region::settle() {
@@ -88,13 +88,13 @@ std::vector<SimulatedTransfer> Region::settle() {
   size_t allowed = 0;
   for (const Plan& plan : plans_) {
     const bool over = payments.size() + withdrawals.size() > allowed++;
-    if (over && plan.rule == Rule::kOptional) continue;
+    if (over && plan.rule == AmountRule::kOptional) continue;
     const int64_t spendable = std::min(purse(plan.from).units - kFee, kMost);
-    int64_t units = plan.rule == Rule::kShare ? static_cast<int64_t>(spendable * plan.amount)
-                                              : to_units(plan.amount);
-    if (plan.rule == Rule::kUpTo) units = std::min(units, spendable);
+    int64_t units = plan.rule == AmountRule::kShare ? static_cast<int64_t>(spendable * plan.amount)
+                                                    : to_units(plan.amount);
+    if (plan.rule == AmountRule::kUpTo) units = std::min(units, spendable);
     if (units < kLeast) continue;
-    if (units > spendable && plan.rule != Rule::kIssued) {
+    if (units > spendable && plan.rule != AmountRule::kIssued) {
       const double lead =
           std::min(log_normal(2 * kHour, 2), (plan.time - purse(plan.from).last_used) / 2.0);
       const int64_t wanted = to_units(typed(plan.amount * (1 + log_normal(1.5, 1.3)), 0.4));

@@ -31,7 +31,7 @@ struct World {
 };
 
 // How a planned payment gets its amount when its time comes.
-enum class Rule : uint8_t {
+enum class AmountRule : uint8_t {
   kFixed,     // So many coins. A payer who lacks them first withdraws from its exchange.
   kOptional,  // The same, but dropped when the region is over its count of transfers.
   kUpTo,      // So many coins, or as many as the payer has.
@@ -57,14 +57,14 @@ class Region {
   Region(const World& whole, uint64_t index, uint64_t seed, std::span<SimulatedAccount> accounts);
 
   // Opens `count` accounts of one fold, and returns the first.
-  uint32_t open(Role role, uint32_t count = 1);
+  uint32_t open(SimulatedRole role, uint32_t count = 1);
   uint32_t unopened() const { return accounts_.size() - opened_; }
   // Gives an account a daily life. `activity` is 1 for the least busy.
   Person& enrol(uint32_t account, double joins, double leaves, double activity);
 
-  void plan(double time, uint32_t from, uint32_t to, double amount, Rule rule);
+  void plan(double time, uint32_t from, uint32_t to, double amount, AmountRule rule);
   // A payment to a deposit address, which its exchange soon sweeps.
-  void deposit(double time, uint32_t from, uint32_t address, double amount, Rule rule);
+  void deposit(double time, uint32_t from, uint32_t address, double amount, AmountRule rule);
   bool wants_plans() const { return plans_.size() < world.part(world.transfers, index_); }
   std::vector<SimulatedTransfer> settle();
 
@@ -95,7 +95,7 @@ class Region {
   struct Plan {
     Time time;
     uint32_t from, to;
-    Rule rule;
+    AmountRule rule;
     double amount;
   };
 

@@ -59,12 +59,12 @@ Options SimulationSettings::options() {
   };
 }
 
-std::string_view role_name(Role role) {
+std::string_view role_name(SimulatedRole role) {
   static constexpr auto kNames = std::to_array<std::string_view>(
       {"user", "miner", "mining-pool", "merchant", "exchange", "deposit-address", "fundraiser",
        "token-sale", "lending-pool", "rotating-wallet", "side-wallet", "market-maker", "phishing",
        "ponzi", "peel-chain", "fan-in", "cycle"});
-  static_assert(kNames.size() == static_cast<size_t>(Role::kCycle) + 1);
+  static_assert(kNames.size() == static_cast<size_t>(SimulatedRole::kCycle) + 1);
   return kNames[static_cast<size_t>(role)];
 }
 

@@ -22,7 +22,7 @@ struct SimulationSettings {
   Options options();
 };
 
-enum class Role : uint8_t {
+enum class SimulatedRole : uint8_t {
   kUser,
   kMiner,
   kMiningPool,
@@ -44,9 +44,9 @@ enum class Role : uint8_t {
   kCycle,
 };
 
-constexpr bool is_abnormal(Role role) { return role >= Role::kPhishing; }
+constexpr bool is_abnormal(SimulatedRole role) { return role >= SimulatedRole::kPhishing; }
 // The label's category: "deposit-address", "peel-chain".
-std::string_view role_name(Role role);
+std::string_view role_name(SimulatedRole role);
 
 constexpr int kSimulatedFolds = 5;
 constexpr int kSimulatedDecimals = 5;
@@ -54,7 +54,7 @@ constexpr double kUnitsInCoin = 1e5;
 constexpr Time kSimulationStart = 1'640'995'200;  // 2022-01-01
 
 struct SimulatedAccount {
-  Role role = Role::kUser;
+  SimulatedRole role = SimulatedRole::kUser;
   uint8_t fold = 0;  // The accounts of one scheme share theirs.
   bool labelled = true;
 };

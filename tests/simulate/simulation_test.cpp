@@ -94,13 +94,13 @@ TEST(Simulate, DefaultHasEveryRoleHeavyTailsAndEvenFolds) {
   EXPECT_EQ(simulation.accounts.size(), 8000);
   EXPECT_EQ(abnormal_count(simulation), 300);
   EXPECT_NEAR(simulation.transfer_count(), 80000, 1600);
-  std::set<Role> roles;
+  std::set<SimulatedRole> roles;
   std::array<int, kSimulatedFolds> abnormal_in_fold{};
   for (const SimulatedAccount& account : simulation.accounts) {
     roles.insert(account.role);
     abnormal_in_fold.at(account.fold) += is_abnormal(account.role);
   }
-  EXPECT_EQ(roles.size(), static_cast<size_t>(Role::kCycle) + 1);
+  EXPECT_EQ(roles.size(), static_cast<size_t>(SimulatedRole::kCycle) + 1);
   EXPECT_THAT(abnormal_in_fold, testing::Each(AllOf(Gt(50), Lt(70))));
   auto features = simple_features(simulation);
   for (const char* name : {"in count", "out count", "in total"}) {
@@ -142,9 +142,9 @@ TEST(Simulate, KeepsItsPromisesAtAnySize) {
       ASSERT_TRUE(t.from != t.to && t.units > 0);
       ASSERT_LT(t.time - kSimulationStart, settings.days * 86400);
       balances[t.to] += t.units;
-      const Role payer = simulation.accounts.at(t.from).role;
-      ASSERT_TRUE((balances[t.from] -= t.units) >= 0 || payer == Role::kExchange ||
-                  payer == Role::kMiningPool);
+      const SimulatedRole payer = simulation.accounts.at(t.from).role;
+      ASSERT_TRUE((balances[t.from] -= t.units) >= 0 || payer == SimulatedRole::kExchange ||
+                  payer == SimulatedRole::kMiningPool);
     }
     ASSERT_EQ(balances.size(), settings.accounts);
   }

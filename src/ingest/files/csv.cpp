@@ -123,7 +123,7 @@ std::map<size_t, Group> parse(std::string_view text, char delimiter, const std::
 
 class CsvReader {
  public:
-  CsvReader(Input& input, const OpenTable& open) : input_(input), file_(input.name()) {
+  CsvReader(InputFile& input, const OpenTable& open) : input_(input), file_(input.name()) {
     const std::string_view head = input.peek(kMaxHeaderBytes).substr(0, kMaxHeaderBytes);
     if (trimmed(head).empty()) fail<Unrecognised>("{} is empty; export it again", file_);
     for (size_t at = 0; at < head.size() && header_row_ < kMaxTitleRows;) {
@@ -256,7 +256,7 @@ class CsvReader {
     });
   }
 
-  Input& input_;
+  InputFile& input_;
   const std::string& file_;
   Header header_;
   uint64_t header_row_ = 0;
@@ -265,6 +265,6 @@ class CsvReader {
 
 }  // namespace
 
-void read_csv(Input& input, const OpenTable& open) { CsvReader(input, open).read(); }
+void read_csv(InputFile& input, const OpenTable& open) { CsvReader(input, open).read(); }
 
 }  // namespace chainsift

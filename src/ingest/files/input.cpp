@@ -98,11 +98,11 @@ std::vector<InputPath> list_files(const std::vector<std::string>& inputs) {
   return files;
 }
 
-Input::Descriptor::~Descriptor() {
+InputFile::Descriptor::~Descriptor() {
   if (number >= 0) close(number);
 }
 
-Input::Input(const std::string& path)
+InputFile::InputFile(const std::string& path)
     : name_(path == "-" ? "standard input" : path),
       descriptor_{path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)} {
   struct stat about{};
@@ -118,7 +118,7 @@ Input::Input(const std::string& path)
   if (!is_parquet()) decode();
 }
 
-void Input::fill(size_t size) {
+void InputFile::fill(size_t size) {
   while (!ended_ && peeked_.size() < size) {
     const size_t before = peeked_.size();
     const auto wanted = std::min<int64_t>({static_cast<int64_t>(size - before), size_ + 1,
@@ -132,7 +132,7 @@ void Input::fill(size_t size) {
   }
 }
 
-void Input::decompress() {
+void InputFile::decompress() {
   static constexpr std::pair<std::string_view, arrow::Compression::type> kMagic[] = {
       {"\x1f\x8b", arrow::Compression::GZIP},
       {"\x28\xb5\x2f\xfd", arrow::Compression::ZSTD},
@@ -151,7 +151,7 @@ void Input::decompress() {
   }
 }
 
-void Input::decode() {
+void InputFile::decode() {
   if (peeked_.starts_with("\xff\xfe") || peeked_.starts_with("\xfe\xff")) {
     const char* encoding = peeked_.starts_with("\xff\xfe\0\0"sv) ? "UTF-32" : "UTF-16";
     std::string wide = read_all(kMaxUnstreamedBytes, "save it as UTF-8");
@@ -174,14 +174,14 @@ void Input::decode() {
 }
 
 // Text that was pasted from a chat or a README. The rows keep their numbers.
-void Input::blank_code_fence() {
+void InputFile::blank_code_fence() {
   fill(kMaxRowBytes);
   std::fill(peeked_.begin(), std::ranges::find(peeked_, '\n'), ' ');
   const std::string_view text = absl::StripTrailingAsciiWhitespace(peeked_);
   if (ended_ && text.ends_with("\n```")) truncate(text.size() - 3);
 }
 
-bool Input::is_json() {
+bool InputFile::is_json() {
   const std::string_view head = absl::StripLeadingAsciiWhitespace(peek(kHeadBytes));
   if (head.starts_with('{') || head.starts_with("//") || head.starts_with(">> {")) return true;
   // A title or a column name may start with a bracket too.
@@ -189,12 +189,12 @@ bool Input::is_json() {
          absl::StripLeadingAsciiWhitespace(head.substr(1)).find_first_of("{[]\"") == 0;
 }
 
-std::string_view Input::peek(size_t size) {
+std::string_view InputFile::peek(size_t size) {
   fill(size);
   return peeked_;
 }
 
-std::string Input::read_all(size_t limit, std::string_view advice) {
+std::string InputFile::read_all(size_t limit, std::string_view advice) {
   const bool known_large = plain_file_ && size_ + peeked_.size() > limit;
   // With room for the padding that the JSON parser needs.
   if (plain_file_ && !known_large)
@@ -205,14 +205,14 @@ std::string Input::read_all(size_t limit, std::string_view advice) {
   return std::exchange(peeked_, {});
 }
 
-std::shared_ptr<arrow::io::RandomAccessFile> Input::seekable() {
+std::shared_ptr<arrow::io::RandomAccessFile> InputFile::seekable() {
   if (plain_file_) return checked(name_, arrow::io::ReadableFile::Open(dup(descriptor_.number)));
   return std::make_shared<arrow::io::BufferReader>(arrow::Buffer::FromString(
       read_all(kMaxUnstreamedBytes, "give it as a file, not compressed or piped")));
 }
 
-void Input::read_chunks(uint64_t first_row, const std::function<Cut(Chunk&)>& cut,
-                        const std::function<void(Chunk&)>& take) {
+void InputFile::read_chunks(uint64_t first_row, const std::function<Cut(Chunk&)>& cut,
+                            const std::function<void(Chunk&)>& take) {
   const auto next_chunk = [&] {
     auto chunk = std::make_shared<Chunk>();
     chunk->first_row = first_row;

@@ -33,11 +33,11 @@ struct Cut {
 };
 
 // The content of a file or of standard input ("-"), decompressed, and in UTF-8 if it had a mark.
-class Input {
+class InputFile {
  public:
-  explicit Input(const std::string& path);
-  Input(const Input&) = delete;
-  Input& operator=(const Input&) = delete;
+  explicit InputFile(const std::string& path);
+  InputFile(const InputFile&) = delete;
+  InputFile& operator=(const InputFile&) = delete;
 
   const std::string& name() const { return name_; }
   bool is_parquet() const { return peeked_.starts_with("PAR1"); }

@@ -111,7 +111,7 @@ void feed(Chunk& chunk, const std::string& file, DocumentSink& sink) {
 }
 
 // Whether the first line is a whole object, and another starts the next.
-bool is_json_lines(Input& input) {
+bool is_json_lines(InputFile& input) {
   for (size_t size = 1 << 16; size <= kMaxRowBytes; size *= 4) {
     const std::string_view head = input.peek(size);
     const std::string_view text = absl::StripLeadingAsciiWhitespace(head);
@@ -139,7 +139,8 @@ void keep_replies(std::string& text) {
 
 }  // namespace
 
-void read_documents(Input& input, const std::function<void(uint64_t, const FeedDocuments&)>& work) {
+void read_documents(InputFile& input,
+                    const std::function<void(uint64_t, const FeedDocuments&)>& work) {
   const auto take = [&](Chunk& chunk) {
     work(chunk.first_row, [&](DocumentSink& sink) { feed(chunk, input.name(), sink); });
   };

@@ -249,7 +249,7 @@ class NestedColumn {
 
 class ParquetReader {
  public:
-  ParquetReader(Input& input, const OpenTable& open)
+  ParquetReader(InputFile& input, const OpenTable& open)
       : name_(input.name()), file_(input.seekable()), records_(name_, open) {
     metadata_ = open_file()->parquet_reader()->metadata();
     const parquet::SchemaDescriptor& schema = *metadata_->schema();
@@ -404,7 +404,7 @@ class ParquetReader {
 
 }  // namespace
 
-void read_parquet(Input& input, const OpenTable& open) {
+void read_parquet(InputFile& input, const OpenTable& open) {
   try {
     ParquetReader(input, open).read();
   } catch (const parquet::ParquetException& error) {

@@ -212,7 +212,7 @@ Remarks Records::finish() const {
   return remarks_;
 }
 
-Remarks read_json(Input& input, const OpenTable& open) {
+Remarks read_json(InputFile& input, const OpenTable& open) {
   Records records(input.name(), open);
   read_documents(input, [&](uint64_t row, const FeedDocuments& feed) { records.read(row, feed); });
   return records.finish();

@@ -7,7 +7,7 @@
 
 namespace chainsift {
 
-Remarks read_tables(Input& input, const OpenTable& open) {
+Remarks read_tables(InputFile& input, const OpenTable& open) {
   if (input.is_json()) return read_json(input, open);
   if (input.peek(4).starts_with("PK\3\4")) {
     fail<Unrecognised>("{} is a ZIP archive or a workbook; unpack it, or save it as CSV",

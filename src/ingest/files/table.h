@@ -82,11 +82,11 @@ class Unrecognised : public Error {
   using Error::Error;
 };
 
-Remarks read_tables(Input& input, const OpenTable& open);
+Remarks read_tables(InputFile& input, const OpenTable& open);
 
-void read_csv(Input& input, const OpenTable& open);
-void read_parquet(Input& input, const OpenTable& open);
-Remarks read_json(Input& input, const OpenTable& open);
+void read_csv(InputFile& input, const OpenTable& open);
+void read_parquet(InputFile& input, const OpenTable& open);
+Remarks read_json(InputFile& input, const OpenTable& open);
 
 // Without surrounding white space, no-break and zero-width spaces, and NULs.
 std::string_view trimmed_slowly(std::string_view text);

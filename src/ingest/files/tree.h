@@ -57,6 +57,7 @@ class DocumentSink {
 // Reads one JSON document, several in a row, or JSON lines. For each chunk, on any thread, it calls
 // `work` with the number of the chunk's first line and a function that feeds a sink.
 using FeedDocuments = std::function<void(DocumentSink&)>;
-void read_documents(Input& input, const std::function<void(uint64_t, const FeedDocuments&)>& work);
+void read_documents(InputFile& input,
+                    const std::function<void(uint64_t, const FeedDocuments&)>& work);
 
 }  // namespace chainsift

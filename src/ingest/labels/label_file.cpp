@@ -41,12 +41,12 @@ LabelFile::LabelFile(const std::string& path, std::string group_column, bool add
     : input_(path),
       base_name_(std::filesystem::path(name()).filename()),
       stem_(base_name_.substr(0, base_name_.find('.'))),
-      name_verdict_(stem_.size() > 2 ? verdict_of_words(stem_) : Verdict::kUnknownWord),
+      name_verdict_(stem_.size() > 2 ? verdict_of_words(stem_) : Meaning::kUnknownWord),
       name_says_sanctions_(named_for_sanctions(name(), stem_)),
       name_says_victims_(names_victims(stem_)),
       group_column_(std::move(group_column)),
       addresses_only_(addresses_only) {
-  if (name_says_sanctions_) name_verdict_ = Verdict::kAbnormal;
+  if (name_says_sanctions_) name_verdict_ = Meaning::kAbnormal;
   const std::string_view head = input_.is_parquet() ? "" : input_.peek(kSniffBytes);
   if (input_.is_json()) {
     read_json();
@@ -70,53 +70,53 @@ LabelFile::LabelFile(const std::string& path, std::string group_column, bool add
   settle_directory();
 }
 
-void LabelFile::add(std::string_view address, Verdict verdict, Authority authority,
+void LabelFile::add(std::string_view address, Meaning verdict, Authority authority,
                     std::string_view category, std::string_view source, std::string_view group) {
   address = name_in(trimmed(address));
-  if (verdict == Verdict::kAbnormal && means_sanctions(category)) {
+  if (verdict == Meaning::kAbnormal && means_sanctions(category)) {
     category = "sanctions";
     authority = Authority::kSanctions;
   }
   entries_.push_back(
-      {{canonical_address(address), verdict == Verdict::kAbnormal, std::string(category),
+      {{canonical_address(address), verdict == Meaning::kAbnormal, std::string(category),
         std::string(source.empty() ? base_name_ : source), std::string(group)},
-       !is_null(address) && (addresses_only_ || verdict >= Verdict::kNormal),
+       !is_null(address) && (addresses_only_ || verdict >= Meaning::kNormal),
        authority});
 }
 
 void LabelFile::add_listed(std::string_view address, std::string_view category,
                            std::string_view source) {
-  if (name_verdict_ == Verdict::kNormal && !addresses_only_ && lists_honest_accounts(stem_)) {
+  if (name_verdict_ == Meaning::kNormal && !addresses_only_ && lists_honest_accounts(stem_)) {
     if (entries_.empty()) {
       note(fmt::format("By its name, {} lists normal accounts.", printable(name())));
     }
-    return add(address, Verdict::kNormal, Authority::kTag, category.empty() ? stem_ : category,
+    return add(address, Meaning::kNormal, Authority::kTag, category.empty() ? stem_ : category,
                source);
   }
   if (!name_says_sanctions_ && (names_victims(category) || name_says_victims_)) {
-    return add(address, Verdict::kNeither, Authority::kTag, category, source);
+    return add(address, Meaning::kNeither, Authority::kTag, category, source);
   }
-  if (category.empty() && name_verdict_ == Verdict::kAbnormal) category = stem_;
+  if (category.empty() && name_verdict_ == Meaning::kAbnormal) category = stem_;
   if (name_says_sanctions_) category = "sanctions";
-  add(address, Verdict::kAbnormal, Authority::kList, category, source);
+  add(address, Meaning::kAbnormal, Authority::kList, category, source);
 }
 
 void LabelFile::add_named(std::string_view address, std::string_view name) {
-  const Verdict own = verdict_of_words(name);
-  const Verdict verdict = std::max(own, name_verdict_);
-  if (verdict == Verdict::kUnknownWord) only_named_.push_back(entries_.size());
-  if (verdict == Verdict::kAbnormal || verdict == Verdict::kUnknownWord) {
-    add_listed(address, name_verdict_ == Verdict::kAbnormal ? "" : name);
+  const Meaning own = verdict_of_words(name);
+  const Meaning verdict = std::max(own, name_verdict_);
+  if (verdict == Meaning::kUnknownWord) only_named_.push_back(entries_.size());
+  if (verdict == Meaning::kAbnormal || verdict == Meaning::kUnknownWord) {
+    add_listed(address, name_verdict_ == Meaning::kAbnormal ? "" : name);
   } else {
     add(address, verdict, Authority::kTag, name_verdict_ == verdict ? stem_ : name);
   }
 }
 
 // In a list of offenders, "Garantex exchange" says who the account is, and does not clear it.
-bool LabelFile::is_only_a_name(std::string_view words, Verdict verdict) const {
-  if (verdict == Verdict::kUnknownWord) return false;
-  return name_says_sanctions_ || (name_verdict_ == Verdict::kAbnormal && lists_offenders(stem_) &&
-                                  verdict != Verdict::kAbnormal && means_service(words, false));
+bool LabelFile::is_only_a_name(std::string_view words, Meaning verdict) const {
+  if (verdict == Meaning::kUnknownWord) return false;
+  return name_says_sanctions_ || (name_verdict_ == Meaning::kAbnormal && lists_offenders(stem_) &&
+                                  verdict != Meaning::kAbnormal && means_service(words, false));
 }
 
 // A name such as "Aave: Pool" accuses nobody, unless the directory is plainly one of offenders.
@@ -188,18 +188,18 @@ void LabelFile::read_plain_list() {
       continue;
     }
     const std::string_view rest = unquoted(line.substr(cells[1].data() - line.data()));
-    const Verdict flag = verdict_of_flag(cells[1]);
-    const Verdict verdict = flag != Verdict::kUnknownWord ? flag : verdict_of_words(rest);
-    if (!looks_like_address(cells[0]) && (flag == Verdict::kUnknownWord || cells.size() > 2)) {
+    const Meaning flag = verdict_of_flag(cells[1]);
+    const Meaning verdict = flag != Meaning::kUnknownWord ? flag : verdict_of_words(rest);
+    if (!looks_like_address(cells[0]) && (flag == Meaning::kUnknownWord || cells.size() > 2)) {
       if (!entries_.empty() || line.find_first_of(",;\t") != std::string_view::npos)
         refuse("is not an address");
       ++titles;
-    } else if (flag == Verdict::kUnknownWord && is_only_a_name(rest, verdict)) {
+    } else if (flag == Meaning::kUnknownWord && is_only_a_name(rest, verdict)) {
       add_listed(cells[0], rest);
-    } else if (verdict != Verdict::kUnknownWord) {
+    } else if (verdict != Meaning::kUnknownWord) {
       add(cells[0], verdict,
           flag == verdict                 ? Authority::kTable
-          : verdict == Verdict::kAbnormal ? Authority::kList
+          : verdict == Meaning::kAbnormal ? Authority::kList
                                           : Authority::kTag,
           flag == verdict ? "" : rest);
     } else if (parse_count(cells[1]) || looks_like_address(cells[1])) {
@@ -222,7 +222,7 @@ void LabelFile::read_sanctions_remarks() {
     const std::string_view address = rest.substr(start, end - start);
     const bool whole =
         end < rest.size() && rest[end] != '"' && rest[end] != '\n' && looks_like_address(address);
-    add(address, whole ? Verdict::kAbnormal : Verdict::kNeither, Authority::kList, "sanctions");
+    add(address, whole ? Meaning::kAbnormal : Meaning::kNeither, Authority::kList, "sanctions");
   }
 }
 
@@ -239,9 +239,9 @@ void LabelFile::read_tagpack() {
     for (const YAML::Node& tag : pack["tags"]) {
       const std::string abuse = text(tag, "abuse", pack_abuse);
       const std::string category = text(tag, "category", pack_category);
-      const Verdict verdict = abuse.empty() ? verdict_of_words(category) : Verdict::kAbnormal;
+      const Meaning verdict = abuse.empty() ? verdict_of_words(category) : Meaning::kAbnormal;
       add(text(tag, "address", ""), verdict,
-          verdict == Verdict::kAbnormal ? Authority::kList : Authority::kTag,
+          verdict == Meaning::kAbnormal ? Authority::kList : Authority::kTag,
           abuse.empty() ? category : abuse, text(tag, "source", pack_source));
     }
   } catch (const YAML::Exception& error) {

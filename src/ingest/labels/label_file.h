@@ -41,7 +41,7 @@ class LabelFile {
   class TableReader;
   class JsonReader;
 
-  void add(std::string_view address, Verdict verdict, Authority authority,
+  void add(std::string_view address, Meaning verdict, Authority authority,
            std::string_view category = "", std::string_view source = "",
            std::string_view group = "");
   void add_listed(std::string_view address, std::string_view category = "",
@@ -49,7 +49,7 @@ class LabelFile {
   // For directories of named accounts, which hold honest ones too.
   void add_named(std::string_view address, std::string_view name);
 
-  bool is_only_a_name(std::string_view words, Verdict verdict) const;
+  bool is_only_a_name(std::string_view words, Meaning verdict) const;
   void settle_directory();
 
   void read_table();
@@ -59,10 +59,10 @@ class LabelFile {
   void read_tagpack();
   void read_sanctions_remarks();
 
-  Input input_;
+  InputFile input_;
   std::string base_name_;
   std::string stem_;
-  Verdict name_verdict_;
+  Meaning name_verdict_;
   bool name_says_sanctions_;
   bool name_says_victims_;
   std::string group_column_;

@@ -86,9 +86,9 @@ class LabelFile::TableReader : public TableSink {
       size_t normal = 0;
       const bool all_labels =
           std::ranges::all_of(batch.columns[column], [&](std::string_view cell) {
-            const Verdict verdict = verdict_of(cell);
-            normal += verdict == Verdict::kNormal;
-            return verdict != Verdict::kUnknownWord;
+            const Meaning verdict = verdict_of(cell);
+            normal += verdict == Meaning::kNormal;
+            return verdict != Meaning::kUnknownWord;
           });
       if (all_labels && normal > 0 && column != category_ && column != name_tag_) {
         fail(
@@ -110,24 +110,24 @@ class LabelFile::TableReader : public TableSink {
       if (counterparty_ != kAbsent) {
         add_trade(address, cell(counterparty_), cell(label_));
       } else if (label_ != kAbsent) {
-        const Verdict verdict = is_null(address) ? Verdict::kNeither : verdict_of(cell(label_));
-        if (verdict == Verdict::kUnknownWord && !absl::EqualsIgnoreCase(address, "total")) {
+        const Meaning verdict = is_null(address) ? Meaning::kNeither : verdict_of(cell(label_));
+        if (verdict == Meaning::kUnknownWord && !absl::EqualsIgnoreCase(address, "total")) {
           fail(
               "{}, row {}, column {}: {} says neither abnormal nor normal; write 1 or 0, and keep "
               "the word in a column named category",
               file_.name(), batch.row_numbers[row], quoted_cell(names_[label_]),
               quoted_cell(cell(label_)));
         }
-        const bool is_word = verdict_of_flag(cell(label_)) == Verdict::kUnknownWord;
-        file_.add(address, absl::EqualsIgnoreCase(address, "total") ? Verdict::kNeither : verdict,
+        const bool is_word = verdict_of_flag(cell(label_)) == Meaning::kUnknownWord;
+        file_.add(address, absl::EqualsIgnoreCase(address, "total") ? Meaning::kNeither : verdict,
                   Authority::kTable,
                   cell(category_).empty() && is_word ? cell(label_) : cell(category_),
                   cell(source_), cell(group_));
       } else if (name_tag_ != kAbsent) {
         file_.add_named(address, cell(name_tag_));
-      } else if (is_directory() && verdict_of(cell(category_)) == Verdict::kNormal &&
-                 !file_.is_only_a_name(cell(category_), Verdict::kNormal)) {
-        file_.add(address, Verdict::kNormal, Authority::kTag, cell(category_), cell(source_));
+      } else if (is_directory() && verdict_of(cell(category_)) == Meaning::kNormal &&
+                 !file_.is_only_a_name(cell(category_), Meaning::kNormal)) {
+        file_.add(address, Meaning::kNormal, Authority::kTag, cell(category_), cell(source_));
       } else {
         file_.add_listed(address, cell(category_), cell(source_));
       }
@@ -142,8 +142,8 @@ class LabelFile::TableReader : public TableSink {
     return category_ != kAbsent && (keys_[category_] == "category" || keys_[category_] == "type");
   }
 
-  Verdict verdict_of(std::string_view cell) {
-    if (is_null(cell)) return Verdict::kNeither;
+  Meaning verdict_of(std::string_view cell) {
+    if (is_null(cell)) return Meaning::kNeither;
     if (const auto found = verdicts_.find(cell); found != verdicts_.end()) return found->second;
     return verdicts_[cell] = verdict_of_words(cell);
   }
@@ -151,10 +151,10 @@ class LabelFile::TableReader : public TableSink {
   // Mt.Gox's labels sit on trades. An account is abnormal if any of its trades has a label but 0.
   void add_trade(std::string_view seller, std::string_view buyer, std::string_view label) {
     if (is_null(label)) return;
-    const bool abnormal = verdict_of(label) != Verdict::kNormal;
+    const bool abnormal = verdict_of(label) != Meaning::kNormal;
     for (const std::string_view account : {seller, buyer}) {
       const auto [at, added] = traders_.try_emplace(account, file_.entries_.size());
-      if (added) file_.add(account, Verdict::kNormal, Authority::kTable);
+      if (added) file_.add(account, Meaning::kNormal, Authority::kTable);
       file_.entries_[at->second].label.abnormal |= abnormal;
     }
   }
@@ -169,7 +169,7 @@ class LabelFile::TableReader : public TableSink {
   int source_ = kAbsent;
   int name_tag_ = kAbsent;
   int group_ = kAbsent;
-  absl::flat_hash_map<std::string, Verdict> verdicts_;
+  absl::flat_hash_map<std::string, Meaning> verdicts_;
   absl::flat_hash_map<std::string, size_t> traders_;
 };
 
@@ -200,15 +200,15 @@ class LabelFile::JsonReader : public DocumentSink {
     }
     bool all_flags = true;
     for (const Node& child : object)
-      all_flags = all_flags && verdict_of_flag(child.text) != Verdict::kUnknownWord;
+      all_flags = all_flags && verdict_of_flag(child.text) != Meaning::kUnknownWord;
     for (const Node& child : object) {
       if (looks_like_address(child.key) || all_flags) {
         take_mapped(child);
       } else if (child.type == Node::kList && !absl::StrContains(child.key, '.') &&
-                 verdict_of_words(child.key) == Verdict::kNormal) {
+                 verdict_of_words(child.key) == Meaning::kNormal) {
         const std::scoped_lock lock(file_.mutex_);
         for (const Node& item : child)
-          file_.add(item.text, Verdict::kNormal, Authority::kTag, child.key);
+          file_.add(item.text, Meaning::kNormal, Authority::kTag, child.key);
       } else if (child.type > Node::kScalar) {
         take(child);
       }
@@ -219,17 +219,17 @@ class LabelFile::JsonReader : public DocumentSink {
     const std::scoped_lock lock(file_.mutex_);
     const std::string_view text =
         entry.find("label") != nullptr ? entry.text_of("label") : entry.text;
-    if (const Verdict flag = verdict_of_flag(text); flag != Verdict::kUnknownWord) {
+    if (const Meaning flag = verdict_of_flag(text); flag != Meaning::kUnknownWord) {
       return file_.add(entry.key, flag, Authority::kTable);
     }
     const Node* tags = entry.type == Node::kList ? &entry : entry.find("labels");
     if (tags == nullptr)
       return file_.add_named(entry.key, text.empty() ? entry.text_of("name") : text);
-    std::pair<Verdict, std::string_view> strongest{Verdict::kUnknownWord, ""};
+    std::pair<Meaning, std::string_view> strongest{Meaning::kUnknownWord, ""};
     for (const Node& tag : *tags)
       strongest = std::max(strongest, {verdict_of_words(tag.text), tag.text});
     file_.add(entry.key, strongest.first,
-              strongest.first == Verdict::kAbnormal ? Authority::kList : Authority::kTag,
+              strongest.first == Meaning::kAbnormal ? Authority::kList : Authority::kTag,
               strongest.second);
   }
 

@@ -62,27 +62,27 @@ std::vector<std::string> words_of(std::string_view text) {
 
 }  // namespace
 
-Verdict verdict_of_flag(std::string_view text) {
+Meaning verdict_of_flag(std::string_view text) {
   if (const auto number = text.starts_with("0x") ? std::nullopt : Amount::parse(text)) {
-    if (*number == Amount(1)) return Verdict::kAbnormal;
-    return *number == Amount() ? Verdict::kNormal : Verdict::kUnknownWord;
+    if (*number == Amount(1)) return Meaning::kAbnormal;
+    return *number == Amount() ? Meaning::kNormal : Meaning::kUnknownWord;
   }
   const std::vector<std::string> word = {absl::AsciiStrToLower(text)};
-  if (has_any(word, "1,0 1,00 true t yes y")) return Verdict::kAbnormal;
-  return has_any(word, "0,0 0,00 false f no n") ? Verdict::kNormal : Verdict::kUnknownWord;
+  if (has_any(word, "1,0 1,00 true t yes y")) return Meaning::kAbnormal;
+  return has_any(word, "0,0 0,00 false f no n") ? Meaning::kNormal : Meaning::kUnknownWord;
 }
 
-Verdict verdict_of_words(std::string_view text) {
-  if (const Verdict flag = verdict_of_flag(text); flag != Verdict::kUnknownWord) return flag;
+Meaning verdict_of_words(std::string_view text) {
+  if (const Meaning flag = verdict_of_flag(text); flag != Meaning::kUnknownWord) return flag;
   const std::vector<std::string> words = words_of(text);
   const bool negated =
       has_any(words, kNegations) || (has_any(words, "false") && has_any(words, "positive*"));
-  if (has_any(words, "victim*")) return Verdict::kNeither;
+  if (has_any(words, "victim*")) return Meaning::kNeither;
   if (has_any(words, kAbnormalWords)) {
-    return negated != has_any(words, kAcquittals) ? Verdict::kNormal : Verdict::kAbnormal;
+    return negated != has_any(words, kAcquittals) ? Meaning::kNormal : Meaning::kAbnormal;
   }
-  if (text == "?" || has_any(words, kNeitherWords)) return Verdict::kNeither;
-  return has_any(words, kNormalWords) && !negated ? Verdict::kNormal : Verdict::kUnknownWord;
+  if (text == "?" || has_any(words, kNeitherWords)) return Meaning::kNeither;
+  return has_any(words, kNormalWords) && !negated ? Meaning::kNormal : Meaning::kUnknownWord;
 }
 
 bool means_sanctions(std::string_view text) {
@@ -102,7 +102,7 @@ bool means_willing_payers(std::string_view text) {
 }
 
 bool lists_honest_accounts(std::string_view name) {
-  return verdict_of_words(name) == Verdict::kNormal &&
+  return verdict_of_words(name) == Meaning::kNormal &&
          has_any(words_of(name),
                  "whitelist* allowlist* lightlist* benign normal licit legit* exchange* false "
                  "cleared trusted good honest");

@@ -4,7 +4,7 @@
 
 namespace chainsift {
 
-enum class Verdict {
+enum class Meaning {
   kUnknownWord,
   kNeither,  // Unlabelled, or a service such as a mixer that is neither accused nor cleared.
   kNormal,
@@ -12,10 +12,10 @@ enum class Verdict {
 };
 
 // 0 and 1, true and false, yes and no; kUnknownWord for all else.
-Verdict verdict_of_flag(std::string_view text);
+Meaning verdict_of_flag(std::string_view text);
 
 // What a label, a tag or a file's name says: "phish-hack", "Exchange", "not fraud".
-Verdict verdict_of_words(std::string_view text);
+Meaning verdict_of_words(std::string_view text);
 
 bool means_sanctions(std::string_view text);
 // Whether a category is that of an account that pools its customers' money.
