@@ -45,6 +45,11 @@ class Import : public Command {
                                 ? LoadedLedger{held.ledger}
                                 : read_ledger(input_.paths, input_.settings, held.ledger);
     note_report(report);
+    if (before > 0 && report.skipped.contains("failed")) {
+      note(
+          "If an earlier import did not know that these failed, the store still holds them. To "
+          "leave them out, import all the files into a new store.");
+    }
     if (ledger.transfer_count() == 0) fail("the input holds no transfers");
     if (compact_) ledger.merge_from(0);
     writer.commit(std::move(ledger), held.memo);

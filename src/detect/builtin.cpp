@@ -1,8 +1,6 @@
 #include "detect/builtin.h"
 
-#include <algorithm>
-
-#include "ledger/address.h"
+#include "ledger/address_kind.h"
 #include "ledger/ledger.h"
 
 asm(".pushsection .rodata\n"
@@ -20,14 +18,7 @@ Model builtin_model() {
 }
 
 bool may_be_ethereum(const Ledger& ledger) {
-  if (!ledger.chain().empty()) return ledger.chain() == "ethereum";
-  // Accounts are numbered by a hash, so the first ones are a fair sample.
-  const size_t sample = std::min<size_t>(ledger.account_count(), 1000);
-  size_t evm = 0;
-  for (AccountId account = 0; account < sample; ++account) {
-    evm += is_evm_address(ledger.address(account));
-  }
-  return 2 * evm >= sample;
+  return ledger.chain().empty() ? has_evm_addresses(ledger) : ledger.chain() == "ethereum";
 }
 
 }  // namespace chainsift

@@ -2,9 +2,12 @@
 
 #include <absl/container/flat_hash_map.h>
 
+#include "base/error.h"
 #include "base/parallel.h"
 #include "base/runs.h"
 #include "base/sort.h"
+#include "ledger/address_kind.h"
+#include "ledger/chain.h"
 #include "ledger/ledger_index.h"
 #include "ledger/rewrite.h"
 #include "ledger/subjects.h"
@@ -207,9 +210,19 @@ std::vector<Subject> joined_subjects(const Ledger& ledger, const Ledger& more) {
   return subjects;
 }
 
+void check_addresses_fit(const Ledger& named, const Ledger& other) {
+  const Chain* chain = find_chain(named.chain());
+  if (chain != nullptr && chain->family != ChainFamily::kEvm && other.chain().empty() &&
+      has_evm_addresses(other)) {
+    fail("a ledger holds one chain, and cannot join {} to an EVM chain's addresses", chain->name);
+  }
+}
+
 }  // namespace
 
 size_t extend(Ledger& ledger, Ledger more, bool keep_unhashed) {
+  check_addresses_fit(ledger, more);
+  check_addresses_fit(more, ledger);
   ledger.set_chain(more.chain());
   if (more.transfer_count() == 0) return 0;
   if (ledger.transfer_count() == 0) {

@@ -224,5 +224,14 @@ TEST_F(Store, OpensAndExtendsFormatVersion1) {
   EXPECT_EQ(facts("store"), facts("transfers.csv more.csv"));
 }
 
+TEST_F(Store, DoesNotTakeBitcoinBesideEvmAddressesThatNameNoChain) {
+  simulate();
+  scratch.write("coins.csv", "from,to\nann,bob\n");
+  ok("import sim/transfers.csv -o evm");
+  refused("import coins.csv --chain bitcoin -o evm", 1, "one chain");
+  ok("import coins.csv --chain bitcoin -o btc");
+  refused("import sim/transfers.csv -o btc", 1, "one chain");
+}
+
 }  // namespace
 }  // namespace chainsift
