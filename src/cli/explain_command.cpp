@@ -33,13 +33,13 @@ class Explain : public Command {
     if (html && json_) fail<UsageError>("--json does not go with an .html file");
     check_output(output_, {input_.paths, label_paths_, {model_.path()}});
     model_.load();
-    const std::optional<Labels> labels = read_any_labels(label_paths_);
+    const LabelsAndServices given = read_any_labels(label_paths_);
     const Ledger ledger = input_.read();
-    const AccountId account = find_account(ledger, address_);
-    if (labels) match_and_note(*labels, ledger, LabelUse::kScreening);
+    const AccountId account = find_account(ledger, address_, given.labels);
+    note_matches(given, ledger);
     // Unlike a score, a history is worth showing with neither a model nor labels.
-    const std::optional<Model> model = model_.take(ledger, labels.value_or(Labels()));
-    const KnownAccounts known(labels.value_or(Labels()), ledger);
+    const std::optional<Model> model = model_.take(ledger, given.labels);
+    const KnownAccounts known(given.labels, ledger, given.services);
     const Basis basis =
         model ? model->basis : choose_basis(ledger, accounts_of(known.labelled()), "");
     Workspace workspace(ledger, basis.view_of(ledger));

@@ -7,9 +7,10 @@
 
 #include "base/error.h"
 #include "base/file.h"
+#include "base/progress.h"
 #include "base/text.h"
 #include "ingest/files/listing.h"
-#include "ingest/read_labels.h"
+#include "investigate/known.h"
 
 namespace chainsift {
 namespace {
@@ -44,17 +45,27 @@ void add_files(std::string_view role, const std::vector<std::string>& paths, Fla
 
 Option address_positional(std::string& address) { return {"ADDRESS", &address, "The account"}; }
 
-AccountId find_account(const Ledger& ledger, const std::string& address) {
+AccountId find_account(const Ledger& ledger, const std::string& address, const Labels& labels) {
   const std::optional<AccountId> account = ledger.find(address);
   if (!account) {
+    if (const Label* label = label_of(labels, address)) fail("{}", words_for_absent(*label));
     fail("the input has no transfer of {}. Its addresses are such as {}", printable(address),
          printable(ledger.address(0)));
   }
   return *account;
 }
 
-std::optional<Labels> read_any_labels(const std::vector<std::string>& paths) {
-  return paths.empty() ? std::nullopt : std::optional(read_labels(paths));
+LabelsAndServices read_any_labels(const std::vector<std::string>& paths) {
+  return paths.empty() ? LabelsAndServices() : read_labels_and_services(paths);
+}
+
+void note_matches(const LabelsAndServices& given, const Ledger& ledger) {
+  if (!given.labels.empty()) match_and_note(given.labels, ledger, LabelUse::kScreening);
+  if (given.services.empty()) return;
+  const auto matched = std::ranges::count_if(
+      given.services, [&](const Label& label) { return ledger.find(label.address).has_value(); });
+  note(fmt::format("{} of {} matched the ledger: mixers and the like, neither listed nor cleared.",
+                   with_commas(matched), counted(given.services.size(), "service label")));
 }
 
 Flags record_of_inputs(const Input& input, const Ledger& ledger,

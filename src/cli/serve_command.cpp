@@ -32,12 +32,13 @@ class Serve : public Command {
     serving_.open();
     model_.load();
     const std::vector<std::string> label_files = label_files_but_verdicts();
-    Labels labels = read_any_labels(label_files).value_or(Labels());
+    LabelsAndServices given = read_any_labels(label_files);
     const Ledger ledger = input_.read();
-    if (!labels.empty()) match_and_note(labels, ledger, LabelUse::kScreening);
-    std::optional<Model> model = model_.take(ledger, labels);
+    note_matches(given, ledger);
+    std::optional<Model> model = model_.take(ledger, given.labels);
     Flags record = record_of_inputs(input_, ledger, label_files) + record_of_model(model_, model);
-    serving_.run(ledger, std::move(model), std::move(labels), std::move(record));
+    serving_.run(ledger, std::move(model), std::move(given.labels), std::move(record),
+                 std::move(given.services));
   }
 
  private:

@@ -39,8 +39,9 @@ void Serving::open() {
   server_.emplace(host_, port_, std::move(guard));
 }
 
-void Serving::run(const Ledger& ledger, std::optional<Model> model, Labels labels, Flags record) {
-  Desk desk(ledger, std::move(model), std::move(labels), *std::move(log_));
+void Serving::run(const Ledger& ledger, std::optional<Model> model, Labels labels, Flags record,
+                  Labels services) {
+  Desk desk(ledger, std::move(model), std::move(labels), *std::move(log_), std::move(services));
   Api api(desk, std::move(record));
   note(fmt::format("{} to review. Verdicts go to {}. Ctrl-C stops the server.",
                    counted(std::ranges::count_if(desk.standing()->scores, is_open), "alert"),

@@ -17,7 +17,8 @@ class Serving {
   // Takes the port and reads the verdicts, so that either fails before the long work starts.
   void open();
   // Prints the page's address when it is ready, and serves until the process is stopped.
-  void run(const Ledger& ledger, std::optional<Model> model, Labels labels, Flags record);
+  void run(const Ledger& ledger, std::optional<Model> model, Labels labels, Flags record,
+           Labels services = {});
 
  private:
   std::string verdicts_path_;

@@ -33,11 +33,11 @@ class TraceCommand : public Command {
     std::optional<TableFormat> table;
     if (!graphml && !json && output_ != "-") table = output_format(output_, json_);
     check_output(output_, {input_.paths, label_paths_});
-    const std::optional<Labels> labels = read_any_labels(label_paths_);
+    const LabelsAndServices given = read_any_labels(label_paths_);
     const Ledger ledger = input_.read();
-    const AccountId account = find_account(ledger, address_);
-    if (labels) match_and_note(*labels, ledger, LabelUse::kScreening);
-    const KnownAccounts known(labels.value_or(Labels()), ledger);
+    const AccountId account = find_account(ledger, address_, given.labels);
+    note_matches(given, ledger);
+    const KnownAccounts known(given.labels, ledger, given.services);
     const Scene scene(ledger, std::nullopt);
     const Trace trace = trace_funds(scene, known, account, settings_);
 

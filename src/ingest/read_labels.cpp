@@ -6,6 +6,7 @@
 #include "base/progress.h"
 #include "base/runs.h"
 #include "base/text.h"
+#include "ingest/cells.h"
 #include "ingest/labels/label_file.h"
 #include "ledger/address.h"
 
@@ -60,10 +61,20 @@ void note_malformed(LabelFile& file) {
                    quoted_cell(malformed[0])));
 }
 
-}  // namespace
+void take_services(LabelFile& file, Labels& services) {
+  std::erase_if(file.entries(), [&](const LabelEntry& entry) {
+    const Label& label = entry.label;
+    if (entry.decided || is_null(label.address) || !means_service(label.category, false) ||
+        names_victims(label.category)) {
+      return false;
+    }
+    services.push_back({label.address, false, label.category, label.source});
+    return true;
+  });
+}
 
-Labels read_labels(const std::vector<std::string>& paths, const std::string& group_column,
-                   LabelReport* report) {
+Labels read_files(const std::vector<std::string>& paths, const std::string& group_column,
+                  LabelReport* report, Labels* services) {
   LabelReport found;
   std::vector<Claim> claims;
   const std::vector<InputPath> files = list_files(paths);
@@ -72,6 +83,7 @@ Labels read_labels(const std::vector<std::string>& paths, const std::string& gro
     LabelFile file(files[i].path, group_column, false);
     has_groups |= file.has_groups();
     found.rows += file.entries().size();
+    if (services != nullptr) take_services(file, *services);
     const size_t undecided = std::erase_if(file.entries(), std::not_fn(&LabelEntry::decided));
     found.undecided += undecided;
     if (undecided > 0) {
@@ -99,6 +111,19 @@ Labels read_labels(const std::vector<std::string>& paths, const std::string& gro
   }
   if (report != nullptr) *report = std::move(found);
   return labels;
+}
+
+}  // namespace
+
+Labels read_labels(const std::vector<std::string>& paths, const std::string& group_column,
+                   LabelReport* report) {
+  return read_files(paths, group_column, report, nullptr);
+}
+
+LabelsAndServices read_labels_and_services(const std::vector<std::string>& paths) {
+  LabelsAndServices read;
+  read.labels = read_files(paths, "", nullptr, &read.services);
+  return read;
 }
 
 std::vector<std::string> read_addresses(const std::string& path) {

@@ -19,6 +19,14 @@ struct LabelReport {
 Labels read_labels(const std::vector<std::string>& paths, const std::string& group_column = "",
                    LabelReport* report = nullptr);
 
+struct LabelsAndServices {
+  Labels labels;
+  // Mixers, casinos and the like that a file calls neither abnormal nor normal. Nothing may learn
+  // from them, or list or clear them. An address may stand more than once.
+  Labels services;
+};
+LabelsAndServices read_labels_and_services(const std::vector<std::string>& paths);
+
 // The canonical addresses of a list or of a table's address column, each once.
 std::vector<std::string> read_addresses(const std::string& path);
 

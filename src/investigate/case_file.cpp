@@ -1,5 +1,6 @@
 // An explanation for people to read. The text and the page have the same parts.
 
+#include <absl/strings/ascii.h>
 #include <fmt/format.h>
 
 #include "base/text.h"
@@ -24,20 +25,23 @@ struct PlainPage {
   void chart(const LineChart& /*chart*/) {}
 };
 
-std::string verdict_words(const Verdict& verdict, const Known* known) {
-  if (known != nullptr) {
-    return fmt::format("{} as {}{}.", known->label->abnormal ? "Listed" : "Cleared",
-                       known->category(),
-                       known->label->source.empty() ? "" : ", by " + known->label->source);
-  }
+std::string score_words(const Assessment& assessment) {
+  const Verdict& verdict = assessment.verdict;
   if (verdict.status == Status::kCleared) return "Cleared: the model learned it as normal.";
-  if (std::isnan(verdict.score))
-    return "No score: there is no model, or too little history for it.";
+  if (!assessment.has_model) return "No score: there is no model.";
+  if (std::isnan(verdict.score)) return "No score: the input holds too little of its history.";
   if (verdict.status == Status::kPartialHistory) {
     return fmt::format("Score {:.3f}, never flagged: its history is partial.", verdict.score);
   }
   return fmt::format("Score {:.3f}, {}. A score is a lead to review, not proof.", verdict.score,
                      verdict.flagged ? "flagged" : "not flagged");
+}
+
+std::string verdict_words(const Assessment& assessment, const Known* known) {
+  if (known == nullptr) return score_words(assessment);
+  std::string words = known->words() + ".";
+  words[0] = absl::ascii_toupper(words[0]);
+  return known->decided ? words : words + " " + score_words(assessment);
 }
 
 template <class Out>
@@ -47,7 +51,7 @@ class CaseWriter {
       : scene_(scene), known_(known), all_(all), out_(out) {}
 
   void write() {
-    out_.paragraph(verdict_words(all_.assessment.verdict, known_.find(all_.account)));
+    out_.paragraph(verdict_words(all_.assessment, known_.find(all_.account)));
     for (const Finding& finding : all_.findings) out_.paragraph(finding.words);
     write_reasons();
     write_history();

@@ -1,6 +1,7 @@
 #include "investigate/explanation.h"
 
-#include <fmt/format.h>
+#include <absl/strings/ascii.h>
+#include <fmt/ranges.h>
 
 #include <map>
 #include <set>
@@ -36,6 +37,33 @@ std::vector<LookAlike> look_alikes_of(const Graph& graph, AccountId account) {
   return all;
 }
 
+// Together they get as much work as the main asset, and each must read the account's history again.
+void follow_other_assets(const Scene& scene, const KnownAccounts& known, FollowSettings settings,
+                         Explanation& all) {
+  constexpr uint64_t kMostFollowed = 8;
+  std::vector<AssetId> assets;
+  for (const auto& [asset, turnover] : all.assets) {
+    if (asset != all.asset && turnover.received + turnover.sent > 0) assets.push_back(asset);
+  }
+  // Tokens of unknown decimals are mostly spam.
+  std::ranges::stable_partition(
+      assets, [&](AssetId asset) { return !scene.ledger().assets()[asset].base_units; });
+  const uint64_t history = scene.usual_graph().degree(all.account).total();
+  const size_t followed =
+      std::min<uint64_t>({assets.size(), kMostFollowed, settings.work / (history + 1)});
+  settings.work /= std::max<size_t>(followed, 1);
+  for (size_t i = 0; i < assets.size(); ++i) {
+    bool whole = i < followed;
+    for (const Direction direction : {Direction::kBackward, Direction::kForward}) {
+      if (i >= followed) break;
+      const Exposure& exposure = all.other_exposure.emplace_back(
+          exposure_of(scene, known, all.account, all.dealings, assets[i], direction, settings));
+      whole &= exposure.by_ending[static_cast<size_t>(Ending::kWorkLimit)] == 0;
+    }
+    if (!whole) all.unchecked_assets.push_back(assets[i]);
+  }
+}
+
 // Puts what matters most into sentences, while the lists are still whole.
 class FindingsWriter {
  public:
@@ -46,7 +74,9 @@ class FindingsWriter {
     add_sanctions();
     add_exposure(hops);
     add_losses();
+    add_unspecified();
     add_poisoning();
+    add_shield();
     add_caveats();
   }
 
@@ -63,11 +93,22 @@ class FindingsWriter {
   void add_sanctions() {
     std::set<AccountId> accounts;
     Turnover sum;
+    uint64_t empty_receipts = 0;
     for (const Dealing& dealing : all_.dealings) {
       if (known_.find(dealing.account)->nature != Nature::kSanctioned) continue;
+      if (dealing.empty_receipts) {
+        empty_receipts += dealing.turnover.receipts;
+        continue;
+      }
       accounts.insert(dealing.account);
       sum.receipts += dealing.turnover.receipts;
       sum.spends += dealing.turnover.spends;
+    }
+    if (empty_receipts > 0) {
+      add(Bearing::kNeutral,
+          "Sanctioned accounts sent it {} of zero value. Nobody can refuse those, so they add no "
+          "risk.",
+          counted(empty_receipts, "transfer"));
     }
     if (accounts.empty()) return;
     add(Bearing::kRisk, "It dealt directly with {}: {} sent, {} received.",
@@ -75,19 +116,35 @@ class FindingsWriter {
         with_commas(sum.receipts));
   }
 
-  void add_exposure(int hops) {
-    for (const Exposure& exposure : all_.exposure) {
-      const double risky = exposure.amount(Bearing::kRisk);
-      if (risky == 0) continue;
-      const bool direct = std::ranges::any_of(exposure.categories, [](const CategoryExposure& one) {
-        return one.bearing == Bearing::kRisk && one.direct > 0;
-      });
-      const bool slight = !direct && risky < kSlightShare * exposure.total;
-      add(slight ? Bearing::kNeutral : Bearing::kRisk,
-          "{} of what it {} listed accounts within {}{}: {}.", format_share(risky, exposure.total),
-          exposure.direction == Direction::kForward ? "sent went to" : "received came from",
-          counted(hops, "hop"), direct ? "" : ", none of it directly", money(risky, all_.asset));
+  void add_risk(const Exposure& exposure, int hops) {
+    const double risky = exposure.amount(Bearing::kRisk);
+    if (risky == 0) return;
+    bool direct = false;
+    std::set<std::string_view> kinds;
+    for (const CategoryExposure& one : exposure.categories) {
+      if (one.bearing != Bearing::kRisk) continue;
+      direct |= one.direct > 0;
+      kinds.insert(known_.listed(one.routes.front().account) ? "listed accounts" : "mixers");
     }
+    const bool slight = !direct && risky < kSlightShare * exposure.total;
+    // No table shows the other assets, so the sentence names the largest source.
+    const bool main = exposure.asset == all_.asset;
+    const CategoryExposure& largest = exposure.categories.front();
+    add(slight ? Bearing::kNeutral : Bearing::kRisk, "{} of {} it {} {} within {}{}: {}.{}",
+        format_share(risky, exposure.total),
+        main ? "what" : fmt::format("the {} that", scene_.unit(exposure.asset)),
+        exposure.direction == Direction::kForward ? "sent went to" : "received came from",
+        fmt::join(kinds, " or "), counted(hops, "hop"), direct ? "" : ", none of it directly",
+        money(risky, exposure.asset),
+        main ? ""
+             : fmt::format(" The largest is {} ({}).",
+                           scene_.ledger().address(largest.routes.front().account),
+                           largest.category));
+  }
+
+  void add_exposure(int hops) {
+    for (const Exposure& exposure : all_.exposure) add_risk(exposure, hops);
+    for (const Exposure& exposure : all_.other_exposure) add_risk(exposure, hops);
     const auto elsewhere = std::ranges::count_if(all_.dealings, [&](const Dealing& dealing) {
       return dealing.asset != all_.asset && dealing.bearing == Bearing::kRisk;
     });
@@ -103,16 +160,52 @@ class FindingsWriter {
     for (const Dealing& dealing : all_.dealings) {
       if (dealing.bearing != Bearing::kLoss) continue;
       auto& [amount, scams] = losses[dealing.asset];
-      amount += dealing.turnover.sent - dealing.turnover.received;
+      const bool pays_back = known_.find(dealing.account)->scheme == Scheme::kPonzi;
+      amount += dealing.turnover.sent - (pays_back ? dealing.turnover.received : 0);
       ++scams;
     }
+    const bool at_risk = std::ranges::count(all_.findings, Bearing::kRisk, &Finding::bearing) > 0;
     size_t told = 0;
     for (const auto& [asset, loss] : losses) {
       if (asset == all_.asset) all_.lost = loss.first;
       if (asset != all_.asset && ++told > kMostAssets) continue;
-      add(Bearing::kLoss, "It lost {} to {}. That makes it a victim, not a suspect.",
-          money(loss.first, asset), counted(loss.second, "listed scam"));
+      add(Bearing::kLoss, "It lost {} to {}{}.", money(loss.first, asset),
+          counted(loss.second, "listed scam"), at_risk ? "" : ", and is probably a victim");
     }
+  }
+
+  void add_unspecified() {
+    std::set<AccountId> paid;
+    for (const Dealing& dealing : all_.dealings) {
+      if (dealing.bearing == Bearing::kNeutral && dealing.turnover.spends > 0 &&
+          known_.find(dealing.account)->nature == Nature::kUnspecified) {
+        paid.insert(dealing.account);
+      }
+    }
+    if (paid.empty()) return;
+    add(Bearing::kNeutral, "It paid {} of no stated category, and may be a victim.",
+        counted(paid.size(), "listed account"));
+  }
+
+  void add_shield() {
+    std::string words(shield_words(all_.assessment.verdict.shield));
+    if (words.empty()) return;
+    words[0] = absl::ascii_toupper(words[0]);
+    add(Bearing::kNeutral, "{}.", words);
+  }
+
+  void add_unchecked() {
+    constexpr size_t kMostNamed = 5;
+    const std::vector<AssetId>& assets = all_.unchecked_assets;
+    if (assets.empty()) return;
+    std::vector<std::string> names;
+    for (const AssetId asset : std::span(assets).first(std::min(assets.size(), kMostNamed))) {
+      names.push_back(scene_.unit(asset));
+    }
+    add(Bearing::kNeutral, "Beyond direct dealings, exposure is not fully checked in {}{}.",
+        fmt::join(names, ", "),
+        assets.size() > kMostNamed ? " and " + counted(assets.size() - kMostNamed, "more asset")
+                                   : "");
   }
 
   void add_poisoning() {
@@ -135,14 +228,15 @@ class FindingsWriter {
   }
 
   void add_caveats() {
+    add_unchecked();
     const History history = scene_.ledger().history(all_.account);
     if (history == History::kPartial || history == History::kFragment) {
       add(Bearing::kNeutral, "The input holds only part of its history.");
     }
     if (std::ranges::any_of(all_.exposure, &Exposure::untimed)) {
-      add(Bearing::kNeutral, "Transfers with no time are taken to come last, all at once.");
+      add(Bearing::kNeutral, "{}", kUntimedWords);
     }
-    if (known_.labels().empty()) {
+    if (known_.empty()) {
       add(Bearing::kNeutral, "No labels were given, so its exposure is not known.");
     }
   }
@@ -157,6 +251,7 @@ class FindingsWriter {
 Assessment assess(const Model* model, Workspace& workspace, const KnownAccounts& known,
                   AccountId account) {
   Assessment assessment{score_accounts(model, workspace, {&account, 1}, known.labelled()).front()};
+  assessment.has_model = model != nullptr;
   if (assessment.verdict.status == Status::kScored) {
     assessment.reasons =
         find_reasons(model->pipeline, workspace, {&account, 1}, kMostReasons).front();
@@ -184,8 +279,10 @@ Explanation explain_account(const Scene& scene, const KnownAccounts& known, Asse
   all.dealing_count = all.dealings.size();
   for (const Direction direction : {Direction::kBackward, Direction::kForward}) {
     if (!all.asset) break;
-    all.exposure.push_back(exposure_of(scene, known, account, all.dealings, direction, settings));
+    all.exposure.push_back(
+        exposure_of(scene, known, account, all.dealings, *all.asset, direction, settings));
   }
+  if (settings.asset.empty() && !known.empty()) follow_other_assets(scene, known, settings, all);
   all.poisonings = graph.poisoning_counts(account);
   all.look_alikes = look_alikes_of(graph, account);
   FindingsWriter(scene, known, all).write(settings.hops);

@@ -10,6 +10,7 @@ namespace chainsift {
 struct Assessment {
   Verdict verdict;
   std::vector<Reason> reasons;
+  bool has_model = false;
 };
 
 Assessment assess(const Model* model, Workspace& workspace, const KnownAccounts& known,
@@ -44,8 +45,10 @@ struct Explanation {
 
   std::vector<Dealing> dealings;
   size_t dealing_count;
-  double lost = 0;                 // To listed scams, less what they paid back.
-  std::vector<Exposure> exposure;  // Backward, then forward; none with no amounts.
+  double lost = 0;                        // To listed scams, less what Ponzi schemes paid back.
+  std::vector<Exposure> exposure;         // Backward, then forward; none with no amounts.
+  std::vector<Exposure> other_exposure;   // In its other main assets, for the findings.
+  std::vector<AssetId> unchecked_assets;  // Those that were not followed, or not in full.
 
   PoisoningCounts poisonings;
   std::vector<LookAlike> look_alikes;

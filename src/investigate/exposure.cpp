@@ -13,7 +13,7 @@ Bearing bearing_of(const Trace& trace, const End& end, const KnownAccounts& know
                    std::span<const Dealing> dealings) {
   const Nature nature = known.find(end.account)->nature;
   if (nature == Nature::kOrdinary) return Bearing::kNeutral;
-  if (nature != Nature::kScam || known.listed(trace.origin)) return Bearing::kRisk;
+  if (nature >= Nature::kIllicit || known.listed(trace.origin)) return Bearing::kRisk;
   const bool sent = trace.direction == Direction::kForward;
   // What somebody else then paid to a scam was their loss.
   if (trace.steps[end.step].hop > 1) return sent ? Bearing::kNeutral : Bearing::kRisk;
@@ -21,7 +21,7 @@ Bearing bearing_of(const Trace& trace, const End& end, const KnownAccounts& know
       std::ranges::lower_bound(dealings, std::pair(end.account, trace.asset), {},
                                [](const Dealing& one) { return std::pair(one.account, one.asset); })
           ->bearing;
-  // A scam's payouts to someone who is still out of pocket only lessen the loss.
+  // A scam's payouts to someone who is still out of pocket are no gain.
   return overall == Bearing::kLoss && !sent ? Bearing::kNeutral : overall;
 }
 
@@ -48,17 +48,18 @@ double Exposure::amount(Bearing bearing) const {
 }
 
 Exposure exposure_of(const Scene& scene, const KnownAccounts& known, AccountId account,
-                     std::span<const Dealing> dealings, Direction direction,
+                     std::span<const Dealing> dealings, AssetId asset, Direction direction,
                      const FollowSettings& settings) {
-  const Trace trace = trace_funds(
-      scene, known, account, {settings, std::string(direction_name(direction))}, StopAt::kAnyLabel);
+  const Trace trace =
+      trace_funds(scene, known, account, asset, {settings, std::string(direction_name(direction))},
+                  StopAt::kAnyLabel);
   std::map<std::pair<Bearing, std::string_view>, std::vector<End>> groups;
   for (const End& end : trace.ends) {
     if (end.ending != Ending::kLabelled) continue;
     groups[{bearing_of(trace, end, known, dealings), known.find(end.account)->category()}]
         .push_back(end);
   }
-  Exposure exposure{direction, trace.total, trace.untimed, {}, trace.by_ending()};
+  Exposure exposure{asset, direction, trace.total, trace.untimed, {}, trace.by_ending()};
   for (auto& [key, ends] : groups) {
     CategoryExposure& one = exposure.categories.emplace_back(sum_up(trace, std::move(ends)));
     std::tie(one.bearing, one.category) = key;

@@ -27,6 +27,7 @@ struct CategoryExposure {
 // the first labelled account, so none counts twice and an account known to be normal passes no
 // risk on.
 struct Exposure {
+  AssetId asset;
   Direction direction;
   double total = 0;
   bool untimed = false;
@@ -41,7 +42,7 @@ inline FollowSettings exposure_settings() { return {.hops = 3, .work = 300'000};
 
 // `dealings` are those of the account's Activity.
 Exposure exposure_of(const Scene& scene, const KnownAccounts& known, AccountId account,
-                     std::span<const Dealing> dealings, Direction direction,
+                     std::span<const Dealing> dealings, AssetId asset, Direction direction,
                      const FollowSettings& settings);
 
 }  // namespace chainsift

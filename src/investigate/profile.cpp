@@ -11,10 +11,18 @@
 namespace chainsift {
 namespace {
 
-Bearing bearing_of(const Turnover& turnover, Nature nature, bool itself_listed) {
-  if (nature != Nature::kScam || itself_listed) return Bearing::kRisk;
-  if (turnover.sent > turnover.received) return Bearing::kLoss;
-  return turnover.received > turnover.sent ? Bearing::kRisk : Bearing::kNeutral;
+Bearing bearing_of(const Dealing& dealing, const Known& other, bool itself_listed) {
+  // Scams send their victims bait, or the fee with which to be robbed.
+  constexpr double kBaitShare = 0.1;
+  if (dealing.empty_receipts) return Bearing::kNeutral;
+  if (other.nature >= Nature::kIllicit || itself_listed) return Bearing::kRisk;
+  const double sent = dealing.turnover.sent;
+  const double received = dealing.turnover.received;
+  const double excused = other.scheme == Scheme::kPonzi   ? sent
+                         : other.scheme == Scheme::kTheft ? 0
+                                                          : kBaitShare * sent;
+  if (received > excused) return Bearing::kRisk;
+  return other.nature == Nature::kScam && sent > received ? Bearing::kLoss : Bearing::kNeutral;
 }
 
 }  // namespace
@@ -81,12 +89,16 @@ Activity activity_of(const Scene& scene, const KnownAccounts& known, AccountId a
   const Graph& graph = scene.usual_graph();
   const std::vector<Poisoning> poisonings = graph.poisonings(account);
   absl::flat_hash_map<AssetId, Turnover> assets;
-  std::map<std::pair<AccountId, AssetId>, Turnover> dealings;
+  std::map<std::pair<AccountId, AssetId>, Dealing> dealings;
   Activity activity;
   const auto add = [&](AccountId other, bool sent, AssetId asset, double amount, Time time) {
     if (other == account) return;
     assets[asset].add(sent, amount);
-    if (known.listed(other)) dealings[{other, asset}].add(sent, amount);
+    if (known.listed(other)) {
+      Dealing& dealing = dealings.try_emplace({other, asset}, Dealing{other, asset}).first->second;
+      dealing.turnover.add(sent, amount);
+      dealing.empty_receipts &= !sent && amount == 0;
+    }
     activity.first = std::min(activity.first, time);
     if (time != kNoTime) activity.last = time;
   };
@@ -110,10 +122,9 @@ Activity activity_of(const Scene& scene, const KnownAccounts& known, AccountId a
   for (const auto& [asset, turnover] : assets) activity.assets.push_back({asset, turnover});
   keep_largest(activity.assets, assets.size(),
                [](const AssetUse& use) { return std::pair(use.turnover.transfers(), ~use.asset); });
-  for (const auto& [key, turnover] : dealings) {
-    activity.dealings.push_back(
-        {key.first, key.second, turnover,
-         bearing_of(turnover, known.find(key.first)->nature, known.listed(account))});
+  for (auto& [key, dealing] : dealings) {
+    dealing.bearing = bearing_of(dealing, *known.find(dealing.account), known.listed(account));
+    activity.dealings.push_back(dealing);
   }
   return activity;
 }

@@ -45,6 +45,7 @@ struct Dealing {
   AssetId asset;
   Turnover turnover;
   Bearing bearing;
+  bool empty_receipts = true;  // It was only sent transfers of zero, which nobody can refuse.
 };
 
 struct AssetUse {

@@ -5,9 +5,9 @@
 #include "base/error.h"
 #include "base/sort.h"
 #include "base/text.h"
+#include "investigate/block_order.h"
 #include "investigate/largest.h"
 #include "ledger/address.h"
-#include "ledger/segment_index.h"
 
 namespace chainsift {
 namespace {
@@ -131,10 +131,7 @@ class Tracer {
 
   // Where the first event like this one stands.
   size_t find(std::span<const Event> history, const Event& wanted) const {
-    const auto earlier = [&](const Event& a, const Event& b) {
-      if (content_of(a) != content_of(b)) return content_of(a) < content_of(b);
-      return a.other != b.other && ledger_.key(a.other) < ledger_.key(b.other);
-    };
+    const auto earlier = [&](const Event& a, const Event& b) { return precedes(ledger_, a, b); };
     return std::lower_bound(history.begin(), history.end(), wanted, earlier) - history.begin();
   }
 
@@ -144,6 +141,24 @@ class Tracer {
     const Event& event = near_history[step.event];
     return find(far_history, {event.amount, event.time, step.near, !event.sent}) + step.event -
            find(near_history, event);
+  }
+
+  // Portions come and go by their places in the history, though blocks may give another order.
+  std::vector<Portion> pass_in_order(AccountId account, std::vector<Portion> entering,
+                                     Rule rule) const {
+    const std::span<const Event> history = graph_.history(account);
+    const std::vector<uint32_t> order = block_order(ledger_, graph_, trace_.asset, account);
+    if (order.empty()) return pass_through(history, account, entering, trace_.direction, rule);
+    std::vector<Event> ordered;
+    std::vector<uint32_t> places(history.size());
+    for (const uint32_t event : order) {
+      places[event] = ordered.size();
+      ordered.push_back(history[event]);
+    }
+    for (Portion& portion : entering) portion.event = places[portion.event];
+    std::vector<Portion> leaving = pass_through(ordered, account, entering, trace_.direction, rule);
+    for (Portion& portion : leaving) portion.event = order[portion.event];
+    return leaving;
   }
 
   void pass_on(const Arrival& arrival) {
@@ -161,8 +176,7 @@ class Tracer {
     const Rule rule = settings_.rule == "fifo" ? Rule::kFifo : Rule::kHaircut;
     double passed = 0;
     double too_small = 0;
-    for (const Portion& portion :
-         pass_through(history, arrival.account, entering, trace_.direction, rule)) {
+    for (const Portion& portion : pass_in_order(arrival.account, std::move(entering), rule)) {
       passed += portion.amount;
       if (portion.amount < least_amount()) {
         too_small += portion.amount;
@@ -259,14 +273,20 @@ std::vector<Step> Trace::path_to(uint32_t step) const {
 
 Trace trace_funds(const Scene& scene, const KnownAccounts& known, AccountId origin,
                   const TraceSettings& settings, StopAt stop_at) {
-  const Time since = time_limit("since", settings.since, 0);
-  const Time until = time_limit("until", settings.until, kNoTime);
   const std::optional<AssetId> asset = scene.asset_for(origin, settings.follow.asset);
   if (!asset) fail("this ledger has no amounts, so there are no funds to trace");
-  Trace trace{origin, *asset,
+  return trace_funds(scene, known, origin, *asset, settings, stop_at);
+}
+
+Trace trace_funds(const Scene& scene, const KnownAccounts& known, AccountId origin, AssetId asset,
+                  const TraceSettings& settings, StopAt stop_at) {
+  Trace trace{origin, asset,
               settings.direction == "backward" ? Direction::kBackward : Direction::kForward};
+  trace.since = time_limit("since", settings.since, 0);
+  trace.until = time_limit("until", settings.until, kNoTime);
+  if (trace.since >= trace.until) fail<UsageError>("--since must be before --until");
   Tracer tracer(scene, known, settings.follow, stop_at, trace);
-  tracer.start(since, until);
+  tracer.start(trace.since, trace.until);
   tracer.follow();
   return trace;
 }

@@ -79,9 +79,11 @@ struct Trace {
   AssetId asset;
   Direction direction;
   double total = 0;         // What the origin sent or received. The ends add up to it.
-  bool untimed = false;     // It met transfers with no time, and took them to be last and at once.
+  bool untimed = false;     // It met transfers with no time, and took them to be last.
   std::vector<Step> steps;  // In order of hop.
   std::vector<End> ends;
+  Time since = 0;  // It starts from the transfers of this period.
+  Time until = kNoTime;
 
   std::array<double, kEndings> by_ending() const;
   std::vector<End> largest_ends(size_t most) const;
@@ -96,5 +98,11 @@ enum class StopAt : uint8_t { kServices, kAnyLabel };
 // Throws Error for a ledger with no amounts.
 Trace trace_funds(const Scene& scene, const KnownAccounts& known, AccountId origin,
                   const TraceSettings& settings, StopAt stop_at = StopAt::kServices);
+// The same in `asset`, whatever the settings name.
+Trace trace_funds(const Scene& scene, const KnownAccounts& known, AccountId origin, AssetId asset,
+                  const TraceSettings& settings, StopAt stop_at);
+
+constexpr std::string_view kUntimedWords =
+    "Transfers with no time are taken to come last: in order of block, or else all at once.";
 
 }  // namespace chainsift

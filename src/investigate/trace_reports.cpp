@@ -24,8 +24,12 @@ std::string xml_text(std::string_view text) { return html_text(printable(text));
 std::string trace_summary(const Scene& scene, const Trace& trace) {
   const bool forward = trace.direction == Direction::kForward;
   const std::string unit = printable(scene.unit(trace.asset));
+  std::string period = trace.since == 0 ? "" : " since " + format_time(trace.since);
+  if (trace.until != kNoTime) {
+    period += (period.empty() ? " before " : " and before ") + format_time(trace.until);
+  }
   if (trace.steps.empty()) {
-    return fmt::format("It {} no {} to trace.", forward ? "sent" : "received", unit);
+    return fmt::format("It {} no {} to trace{}.", forward ? "sent" : "received", unit, period);
   }
   std::vector<std::string> parts;
   const auto sums = trace.by_ending();
@@ -34,10 +38,9 @@ std::string trace_summary(const Scene& scene, const Trace& trace) {
     parts.push_back(fmt::format("{} {}", format_share(sums[i], trace.total),
                                 ending_words(static_cast<Ending>(i), trace.direction)));
   }
-  return fmt::format(
-      "Of the {} {} that it {}: {}.{}", format_amount(trace.total), unit,
-      forward ? "sent" : "received", fmt::join(parts, "; "),
-      trace.untimed ? " Transfers with no time are taken to come last, all at once." : "");
+  return fmt::format("Of the {} {} that it {}{}: {}.{}", format_amount(trace.total), unit,
+                     forward ? "sent" : "received", period, fmt::join(parts, "; "),
+                     trace.untimed ? fmt::format(" {}", kUntimedWords) : "");
 }
 
 std::string trace_text(const Scene& scene, const KnownAccounts& known, const Trace& trace) {

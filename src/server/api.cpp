@@ -10,7 +10,6 @@
 #include "base/text.h"
 #include "investigate/json.h"
 #include "investigate/reports.h"
-#include "ledger/address.h"
 #include "server/files.h"
 #include "server/queue.h"
 
@@ -92,11 +91,9 @@ class Exchange {
     const std::string& typed = request_.path[2];
     if (const auto id = scene_.ledger().find(typed)) return account_reply(*id);
     // Whoever screens an address must hear that it is listed, though it has no transfer here.
-    const Labels& labels = now_->known->labels();
-    const std::string address = canonical_address(typed);
-    const auto label = std::ranges::lower_bound(labels, address, {}, &Label::address);
-    if (label == labels.end() || label->address != address) throw absent(typed);
-    Json object = {{"address", address}};
+    const Label* label = label_of(now_->known->labels(), typed);
+    if (label == nullptr) throw absent(typed);
+    Json object = {{"address", label->address}};
     JsonView::add_verdict(verdict_of_label(0, *label), object);
     object["review"] = nullptr;
     object["label"] = JsonView::label(classify(*label));
@@ -201,7 +198,10 @@ class Exchange {
  private:
   static Response reply(const Json& json) { return {200, json_text(json)}; }
 
-  static Refusal absent(std::string_view typed) {
+  Refusal absent(std::string_view typed) const {
+    if (const Label* label = label_of(now_->known->labels(), typed)) {
+      return {404, words_for_absent(*label)};
+    }
     return {404, fmt::format("the ledger has no transfer of {}", typed)};
   }
 

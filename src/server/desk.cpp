@@ -22,9 +22,11 @@ auto on_a_passing_thread(Work work) {
 
 }  // namespace
 
-Desk::Desk(const Ledger& ledger, std::optional<Model> model, Labels labels, VerdictLog log)
+Desk::Desk(const Ledger& ledger, std::optional<Model> model, Labels labels, VerdictLog log,
+           Labels services)
     : given_model_(std::move(model)),
       given_labels_(std::move(labels)),
+      services_(std::move(services)),
       log_(std::move(log)),
       workspace_(ledger, view_for(ledger, given_model_, given_labels_)),
       scene_(ledger, workspace_.view().asset) {
@@ -36,8 +38,8 @@ Desk::Desk(const Ledger& ledger, std::optional<Model> model, Labels labels, Verd
 }
 
 Standing Desk::take_verdicts() {
-  Standing next{
-      std::make_shared<const KnownAccounts>(log_.applied_to(given_labels_), scene_.ledger())};
+  Standing next{std::make_shared<const KnownAccounts>(log_.applied_to(given_labels_),
+                                                      scene_.ledger(), services_)};
   for (const auto& [address, review] : log_.reviews()) {
     if (const auto account = scene_.ledger().find(address)) next.reviews[*account] = review;
   }
@@ -80,9 +82,8 @@ std::vector<std::string> Desk::main_reasons(std::span<const AccountId> accounts)
 
 void Desk::decide(AccountId account, const std::optional<Review>& review) {
   const std::string address(scene_.ledger().address(account));
-  const auto given = std::ranges::lower_bound(given_labels_, address, {}, &Label::address);
-  if (review && !review->abnormal && given != given_labels_.end() && given->address == address &&
-      is_sanction(*given)) {
+  const Label* given = label_of(given_labels_, address);
+  if (review && !review->abnormal && given != nullptr && is_sanction(*given)) {
     throw Refusal(409, "this account is sanctioned, and no verdict clears that");
   }
   const std::scoped_lock lock(mutex_);

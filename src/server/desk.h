@@ -31,7 +31,8 @@ class Refusal : public Error {
 class Desk {
  public:
   // The ledger must outlive it. `labels` are in order of address, and lack the log's verdicts.
-  Desk(const Ledger& ledger, std::optional<Model> model, Labels labels, VerdictLog log);
+  Desk(const Ledger& ledger, std::optional<Model> model, Labels labels, VerdictLog log,
+       Labels services = {});
 
   const Scene& scene() const { return scene_; }
   const std::string& verdicts_path() const { return log_.path(); }
@@ -55,6 +56,7 @@ class Desk {
 
   const std::optional<Model> given_model_;
   const Labels given_labels_;
+  const Labels services_;
 
   std::mutex mutex_;  // For the next four.
   VerdictLog log_;

@@ -32,6 +32,14 @@ size_t whole_length(std::string_view text) {
   return time.ends_with('Z') && parse_time(time) ? text.size() : text.rfind('\n') + 1;
 }
 
+// A cell that starts a formula gets a quote mark. A note that already looks so marked gets one
+// more.
+bool looks_marked(std::string_view note) {
+  return note.starts_with('\'') && note.find_first_not_of('\'') != std::string_view::npos &&
+         note.find_first_not_of('\'') == note.find_first_of("=+-@");
+}
+std::string_view unmarked(std::string_view cell) { return cell.substr(looks_marked(cell) ? 1 : 0); }
+
 // Fills in what a label lacks: the note and time of each address's last row.
 class NoteReader : public TableSink {
  public:
@@ -45,7 +53,7 @@ class NoteReader : public TableSink {
       uint64_t& latest = rows_[found->first];
       if (batch.row_numbers[i] < latest) continue;
       latest = batch.row_numbers[i];
-      found->second.note = without_text_mark(batch.columns[1][i]);
+      found->second.note = unmarked(batch.columns[1][i]);
       found->second.time = parse_time(batch.columns[2][i]).value_or(kNoTime);
     }
   }
@@ -131,13 +139,14 @@ void VerdictLog::append(const std::string& address, const std::optional<Review>&
   Review row = review.value_or(Review());
   row = {row.abnormal, on_one_line(row.category), on_one_line(row.note),
          static_cast<Time>(std::time(nullptr))};
+  const std::string note = looks_marked(row.note) ? "'" + row.note : row.note;
   std::string line;
   for (const std::string_view cell :
        std::initializer_list<std::string_view>{address,
                                                !review        ? ""
                                                : row.abnormal ? "1"
                                                               : "0",
-                                               row.category, kSource, row.note}) {
+                                               row.category, kSource, note}) {
     append_csv_text(line, cell);
     line += ',';
   }

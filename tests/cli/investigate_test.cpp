@@ -48,6 +48,28 @@ TEST_F(Investigating, ExplainWritesTextAndACaseFileThatSaysHowItWasMade) {
   refused("explain shop t.csv -o t.csv", 2, "also read");
 }
 
+TEST_F(Investigating, MixersAndCasinosStopMoneyButAreNeitherListedNorCleared) {
+  scratch.write("m.csv", "address,label,category\nmule,mixer,Blender\n");
+  scratch.write("m.yaml", "category: mixing_service\ntags:\n- address: mule\n");
+  for (const std::string file : {"m.csv", "m.yaml"}) {
+    const std::string given = " t.csv --labels " + file;
+    EXPECT_THAT(ok("explain shop" + given).out,
+                HasSubstr("100.0% of what it received came from mixers"));
+    EXPECT_THAT(ok("trace thief" + given).out, HasSubstr("100.0% at a labelled service"));
+    EXPECT_EQ(ok("explain mule --json" + given).json()["status"], "too-little-history");
+  }
+  scratch.write("g.csv", "address,label\nmule,gambling\n");
+  const auto received =
+      ok("explain shop t.csv --labels g.csv --json").json()["exposure"]["received"];
+  EXPECT_EQ(received["categories"][0]["category"], "gambling");
+  EXPECT_EQ(received["risk"], 0);
+}
+
+TEST_F(Investigating, SaysThatAnAddressWithNoTransferIsListed) {
+  scratch.write("s.csv", "address,label,category,source\nabsent,1,sanctions,ofac\n");
+  refused("explain absent t.csv --labels s.csv", 1, "absent is listed as sanctions, by ofac");
+}
+
 TEST_F(Investigating, TraceWritesATableJsonOrGraphMl) {
   const std::string trace = "trace thief t.csv --labels l.csv ";
   EXPECT_THAT(ok(trace).out, HasSubstr("40.0% at a labelled service; 60.0% still held"));

@@ -95,6 +95,71 @@ TEST(Exposure, DoesNotTakeCustomersOrAccomplicesForVictims) {
   EXPECT_EQ(inquiry.explain("ponzi").lost, 0);
 }
 
+TEST(Exposure, CallsItALossOnlyWhereTheCategoryTakesVictims) {
+  const auto dealing = [](const std::string& category, double got_back) {
+    return Inquiry({{"other", "me", got_back, 1}, {"me", "other", 100, 2}},
+                   {{"other", true, category}})
+        .explain("me");
+  };
+  EXPECT_EQ(dealing("phishing", 5).lost, 100);
+  EXPECT_THAT(findings(dealing("phishing", 5), Bearing::kLoss), HasSubstr("probably a victim"));
+  EXPECT_EQ(dealing("hack", 0).lost, 100);
+  EXPECT_EQ(dealing("ponzi", 99).lost, 1);
+  for (const Explanation& all : {dealing("hack", 1), dealing("phishing", 99),
+                                 dealing("child abuse material", 0), dealing("", 99)}) {
+    EXPECT_EQ(all.lost, 0);
+    EXPECT_THAT(findings(all, Bearing::kRisk), HasSubstr("100.0% of what it sent"));
+  }
+  for (const Explanation& all : {dealing("", 0), dealing("my blocklist", 0), dealing("bad", 0)}) {
+    EXPECT_EQ(all.lost, 0);
+    EXPECT_THAT(findings(all, Bearing::kRisk), IsEmpty());
+    EXPECT_THAT(findings(all, Bearing::kNeutral), HasSubstr("may be a victim"));
+  }
+}
+
+TEST(Exposure, FindsRiskInOtherAssetsAndNamesThoseLeftOut) {
+  std::vector<Payment> payments = {{"blocked", "mule", 500, 1, "token"},
+                                   {"mule", "me", 250, 2, "token"},
+                                   {"mule", "me", 250, 3, "token"}};
+  payments.insert(payments.end(), 4, {"bank", "me", 1, 1});
+  const Inquiry few(payments, kLabels);
+  EXPECT_THAT(findings(few.explain("me"), Bearing::kRisk),
+              HasSubstr("100.0% of the token that it received came from listed accounts"));
+  EXPECT_THAT(findings(few.explain("me"), Bearing::kNeutral), IsEmpty());
+  EXPECT_THAT(findings(few.explain("me", {.asset = "native"}), Bearing::kRisk), IsEmpty());
+  EXPECT_THAT(findings(few.explain("me", {.work = 3}), Bearing::kNeutral),
+              HasSubstr("not fully checked in token."));
+
+  for (int i = 0; i < 9; ++i) payments.push_back({"spammer", "me", 1, 5, fmt::format("spam{}", i)});
+  const Explanation many = Inquiry(payments, kLabels).explain("me");
+  EXPECT_THAT(findings(many, Bearing::kRisk), HasSubstr("blocked (sanctions)"));
+  EXPECT_EQ(many.unchecked_assets.size(), 2);
+}
+
+TEST(Exposure, ReportsAnEmptyTransferFromASanctionedAccountAsNeutral) {
+  const Explanation all =
+      Inquiry({{"blocked", "me", 0, 1}, {"blocked", "me", 0, 1, "token"}, {"bank", "me", 3, 2}},
+              kLabels)
+          .explain("me");
+  EXPECT_THAT(findings(all, Bearing::kRisk), IsEmpty());
+  EXPECT_THAT(findings(all, Bearing::kNeutral), HasSubstr("2 transfers of zero value"));
+}
+
+TEST(Explanation, SaysWhyThereIsNoScoreOrNoFlag) {
+  const Inquiry inquiry({{"me", "phisher", 3, 1}}, kLabels);
+  const auto explained = [&](float score, Status status, Shield shield) {
+    const Verdict verdict{*inquiry.ledger.find("me"), score, false, status, shield};
+    return explain_account(inquiry.scene, inquiry.known, {verdict, {}, true}, {});
+  };
+  EXPECT_THAT(findings(explained(0.4, Status::kScored, Shield::kVictim), Bearing::kNeutral),
+              HasSubstr("Not flagged: it gained nothing"));
+  EXPECT_THAT(explanation_text(inquiry.scene, inquiry.known,
+                               explained(NAN, Status::kTooLittleHistory, Shield::kNone)),
+              HasSubstr("too little of its history"));
+  EXPECT_THAT(explanation_text(inquiry.scene, inquiry.known, inquiry.explain("me")),
+              HasSubstr("there is no model."));
+}
+
 TEST(Exposure, CountsSanctionsInBothDirectionsAndEveryAsset) {
   const Inquiry inquiry({{"blocked", "me", 1, 1},
                          {"me", "blocked", 5, 2},

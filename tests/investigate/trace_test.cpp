@@ -1,6 +1,7 @@
 #include <deque>
 
 #include "investigate/inquiry.h"
+#include "investigate/reports.h"
 #include "support/files.h"
 
 namespace chainsift {
@@ -43,6 +44,34 @@ TEST(Trace, MovesOnlyForwardInTimeAndStaysInItsAsset) {
   EXPECT_EQ(inquiry.ends("earlier", kBack), (Sums{{"mule unknown-origin", 5}}));
   EXPECT_EQ(inquiry.ends("mule", {.follow = {.asset = "token"}}), (Sums{{"dex held", 10}}));
   EXPECT_EQ(inquiry.ends("dex", kBack), (Sums{{"mule unknown-origin", 10}}));
+}
+
+TEST(Trace, NeverMovesMoneyToAnEarlierBlock) {
+  for (const Time time : {kNoTime, Time{7}}) {
+    std::vector<Draft> drafts(1);
+    Draft& draft = drafts.front();
+    const auto pay = [&](const char* from, const char* to, Block block) {
+      Transfer transfer{.from = draft.account(from), .to = draft.account(to), .time = time};
+      transfer.amount = Amount(10);
+      transfer.block = block;
+      draft.add(transfer);
+    };
+    pay("own", "mule", 1);
+    pay("mule", "shop", 4);
+    pay("mule", "shop", 2);
+    pay("thief", "mule", 3);
+    pay("shop", "early", 3);
+    pay("shop", "late", 4);
+    Ledger ledger;
+    ledger.append(std::move(drafts));
+    const Inquiry inquiry(std::move(ledger), {});
+    for (const TraceSettings& settings : {TraceSettings(), kFifo}) {
+      EXPECT_EQ(inquiry.ends("thief", settings), (Sums{{"late held", 10}}));
+    }
+    for (const TraceSettings& settings : {kBack, kFifoBack}) {
+      EXPECT_EQ(inquiry.ends("early", settings), (Sums{{"own unknown-origin", 10}}));
+    }
+  }
 }
 
 TEST(Trace, DoesNotTraceWhatWasSpentBeyondKnownReceipts) {
@@ -88,6 +117,10 @@ TEST(Trace, StartsFromTheTransfersOfAPeriod) {
   EXPECT_EQ(inquiry.ends("a", {.since = "2021-04-08", .until = "2021-04-09"}),
             (Sums{{"c held", 2}}));
   EXPECT_THAT([&] { inquiry.trace("a", {.since = "soon"}); }, fails_with("--since takes a date"));
+  EXPECT_THAT([&] { inquiry.trace("a", {.since = "2021-04-09", .until = "2021-04-08"}); },
+              fails_with("--since must be before --until"));
+  EXPECT_THAT(trace_summary(inquiry.scene, inquiry.trace("a", {.since = "2022-01-01"})),
+              testing::HasSubstr("no coins to trace since 2022-01-01"));
 }
 
 TEST(Trace, NeedsAmountsAndOwnsUpToMissingTimes) {

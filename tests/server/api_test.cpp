@@ -260,5 +260,19 @@ TEST(Api, GivesTheScoresThatTheLabelsAndItsVerdictsGive) {
   }
 }
 
+TEST_F(SmallApi, SaysThatAnAddressWithNoTransferIsListed) {
+  const Reply reply = served.get("/api/accounts/absent/explanation");
+  EXPECT_EQ(reply.status, 404);
+  EXPECT_THAT(reply.body, HasSubstr("listed as hack, by list"));
+}
+
+TEST_F(SmallApi, KnowsAMixerThatIsNeitherListedNorCleared) {
+  const Served mixed(ledger, std::nullopt, {}, scratch.path("v.csv"), "",
+                     {{"mule", false, "mixer"}});
+  EXPECT_EQ(mixed.get("/api/accounts/mule").json()["status"], "too-little-history");
+  EXPECT_EQ(mixed.get("/api/accounts/me/explanation").json()["exposure"]["received"]["risk"], 4);
+  EXPECT_EQ(mixed.get("/api/accounts/thief/trace").json()["step_count"], 1);
+}
+
 }  // namespace
 }  // namespace chainsift

@@ -8,8 +8,9 @@
 namespace chainsift {
 
 Served::Served(const Ledger& ledger, std::optional<Model> model, Labels labels,
-               const std::string& verdicts_path, const std::string& token)
-    : desk_(ledger, std::move(model), std::move(labels), VerdictLog(verdicts_path)),
+               const std::string& verdicts_path, const std::string& token, Labels services)
+    : desk_(ledger, std::move(model), std::move(labels), VerdictLog(verdicts_path),
+            std::move(services)),
       api_(desk_, {{"input", "a test"}}),
       server_("127.0.0.1", 0, Guard("127.0.0.1", token, {})),
       thread_([this] { server_.run([this](const Request& one) { return api_.answer(one); }); }) {}

@@ -25,7 +25,7 @@ using Headers = std::map<std::string, std::string>;
 class Served {
  public:
   Served(const Ledger& ledger, std::optional<Model> model, Labels labels,
-         const std::string& verdicts_path, const std::string& token = "");
+         const std::string& verdicts_path, const std::string& token = "", Labels services = {});
   ~Served();
   Served(const Served&) = delete;
   Served& operator=(const Served&) = delete;

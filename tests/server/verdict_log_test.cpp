@@ -70,5 +70,14 @@ TEST(VerdictLog, LeavesOtherFilesAloneAndSaysWhenItCannotWrite) {
   EXPECT_TRUE(log.reviews().empty());
 }
 
+TEST(VerdictLog, KeepsANoteThatLooksLikeAMarkedCell) {
+  const Scratch scratch;
+  VerdictLog log(scratch.path("v.csv"));
+  for (const std::string note : {"=x", "'=x", "''=x", "'0xab", "=\"x\"", "'", "'a=b"}) {
+    log.append("a", Review{true, "", note});
+    EXPECT_EQ(VerdictLog(log.path()).reviews().at("a").note, note);
+  }
+}
+
 }  // namespace
 }  // namespace chainsift

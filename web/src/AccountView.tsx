@@ -107,7 +107,11 @@ function Figures({ all }: { all: Explanation }) {
       <div class={toneOf(all)}>
         <dt>Score</dt>
         <dd>{score(all.score)}</dd>
-        <dd>{all.label ? `by ${all.label.source || "a label"}` : "a lead, not proof"}</dd>
+        <dd>
+          {all.label && (all.status === "listed" || all.status === "cleared")
+            ? `by ${all.label.source || "a label"}`
+            : "a lead, not proof"}
+        </dd>
       </div>
       {figures.map(([name, value, more]) => (
         <div key={name}>
@@ -139,7 +143,7 @@ function Reasons({ all }: { all: Explanation }) {
       </ul>
       <ul class="findings">
         {all.label && (
-          <li class={all.label.abnormal ? "risk" : "neutral"}>
+          <li class={all.label.nature === "ordinary" ? "neutral" : "risk"}>
             Labelled <bdi>{all.label.category}</bdi>
             {all.label.source && <bdi> by {all.label.source}</bdi>}.
           </li>

@@ -119,7 +119,9 @@ export function TraceView(props: {
           </div>
         ))}
         {trace?.untimed && (
-          <p class="soft">Transfers with no time are taken to come last, all at once.</p>
+          <p class="soft">
+            Transfers with no time are taken to come last: in order of block, or else all at once.
+          </p>
         )}
       </Card>
       {trace && trace.total > 0 && <Results trace={trace} />}

@@ -14,7 +14,7 @@ export interface Account {
     abnormal: boolean;
     category: string;
     source: string;
-    nature: "ordinary" | "scam" | "illicit" | "sanctioned";
+    nature: "ordinary" | "unspecified" | "scam" | "illicit" | "sanctioned";
     service: boolean;
   } | null;
 }

@@ -119,10 +119,15 @@ class LabelFile::TableReader : public TableSink {
               quoted_cell(cell(label_)));
         }
         const bool is_word = verdict_of_flag(cell(label_)) == Meaning::kUnknownWord;
-        file_.add(address, absl::EqualsIgnoreCase(address, "total") ? Meaning::kNeither : verdict,
-                  Authority::kTable,
-                  cell(category_).empty() && is_word ? cell(label_) : cell(category_),
-                  cell(source_), cell(group_));
+        // That it is a mixer must not be lost behind its name.
+        const bool word_says_more = verdict == Meaning::kNeither &&
+                                    means_service(cell(label_), false) &&
+                                    !means_service(cell(category_), true);
+        file_.add(
+            address, absl::EqualsIgnoreCase(address, "total") ? Meaning::kNeither : verdict,
+            Authority::kTable,
+            (cell(category_).empty() && is_word) || word_says_more ? cell(label_) : cell(category_),
+            cell(source_), cell(group_));
       } else if (name_tag_ != kAbsent) {
         file_.add_named(address, cell(name_tag_));
       } else if (is_directory() && verdict_of(cell(category_)) == Meaning::kNormal &&

@@ -35,6 +35,15 @@ constexpr std::string_view kServiceWords =
     "bitstamp bybit uniswap";
 constexpr std::string_view kWillingPayerWords =
     "launder* darknet darkweb terror* peel* fan cycle mule* drug* weapon*";
+constexpr std::string_view kPonziWords = "ponzi* pyramid* hyip investment* butchering";
+constexpr std::string_view kTheftWords =
+    "hack hacks hacked hacker* heist* exploit exploits exploiter* theft* thief stolen attack*";
+constexpr std::string_view kDeceitWords =
+    "phish* scam* fraud* drainer* ransom* extort* sextort* blackmail* fake rug rugpull* honeypot* "
+    "impersonat* giveaway* poison* spoof* malware";
+constexpr std::string_view kGenericWords =
+    "abnormal anomal* bad illicit illegal malicious suspicious flagged positive* listed list "
+    "account* address* wallet* label* other unknown";
 constexpr std::string_view kNegations = "not non no";
 constexpr std::string_view kAcquittals = "cleared acquitted exonerated";
 
@@ -99,6 +108,19 @@ bool means_service(std::string_view text, bool abnormal) {
 
 bool means_willing_payers(std::string_view text) {
   return has_any(words_of(text), kWillingPayerWords);
+}
+
+Scheme scheme_of(std::string_view text) {
+  const std::vector<std::string> words = words_of(text);
+  if (has_any(words, kPonziWords)) return Scheme::kPonzi;
+  if (has_any(words, kDeceitWords)) return Scheme::kDeceit;
+  return has_any(words, kTheftWords) ? Scheme::kTheft : Scheme::kNone;
+}
+
+bool is_generic(std::string_view text) {
+  return lists_offenders(text) || std::ranges::all_of(words_of(text), [](const std::string& word) {
+           return has_any({word}, kGenericWords);
+         });
 }
 
 bool lists_honest_accounts(std::string_view name) {

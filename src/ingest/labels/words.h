@@ -23,6 +23,17 @@ bool means_service(std::string_view text, bool abnormal);
 // Whether those who pay an abnormal account of this category are its customers, not its victims.
 bool means_willing_payers(std::string_view text);
 
+// How the accounts of a category take their victims' money.
+enum class Scheme {
+  kNone,
+  kDeceit,  // Phishing, extortion and the like, which send back at most a little bait.
+  kPonzi,   // It pays some of it back.
+  kTheft,   // A hack, whose payees hold stolen money.
+};
+Scheme scheme_of(std::string_view text);
+// Whether a category says no more than that an account is abnormal: "", "blocklist", "suspicious".
+bool is_generic(std::string_view text);
+
 // Whether a file's name leaves no doubt that its accounts are honest: "allowlist", "exchanges".
 bool lists_honest_accounts(std::string_view name);
 
