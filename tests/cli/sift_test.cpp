@@ -103,8 +103,9 @@ TEST_F(Sift, DoesNotFlagHalfTheLedgerOnTenLabels) {
 TEST_F(Sift, NoMethodFlagsAWalletThatOnlyPaidAListedAccount) {
   const auto labels = by_address(read("sim/labels.csv"));
   for (const std::string method : {"sift", "statistical"}) {
-    ok("train sim/transfers.csv --labels sim/labels.csv -o m --false-alarm-rate 0.6 --method " +
-       method + kQuick);
+    ok(fmt::format(
+        "train sim/transfers.csv --labels sim/labels.csv -o m --false-alarm-rate 0.6 --method {}{}",
+        method, kQuick));
     std::string more = "from,to,value,timestamp\n";
     for (const auto& [address, label] : labels) {
       if (label.at("category") != "phishing") continue;

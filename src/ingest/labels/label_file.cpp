@@ -114,7 +114,6 @@ void LabelFile::add_named(std::string_view address, std::string_view name) {
 
 // In a list of offenders, "Garantex exchange" says who the account is, and does not clear it.
 bool LabelFile::is_only_a_name(std::string_view words, Meaning verdict) const {
-  if (verdict == Meaning::kUnknownWord) return false;
   return name_says_sanctions_ || (name_verdict_ == Meaning::kAbnormal && lists_offenders(stem_) &&
                                   verdict != Meaning::kAbnormal && means_service(words, false));
 }
@@ -194,9 +193,8 @@ void LabelFile::read_plain_list() {
       if (!entries_.empty() || line.find_first_of(",;\t") != std::string_view::npos)
         refuse("is not an address");
       ++titles;
-    } else if (flag == Meaning::kUnknownWord && is_only_a_name(rest, verdict)) {
-      add_listed(cells[0], rest);
-    } else if (verdict != Meaning::kUnknownWord) {
+    } else if (flag != Meaning::kUnknownWord ||
+               (verdict != Meaning::kUnknownWord && !is_only_a_name(rest, verdict))) {
       add(cells[0], verdict,
           flag == verdict                 ? Authority::kTable
           : verdict == Meaning::kAbnormal ? Authority::kList
