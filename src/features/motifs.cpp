@@ -1,5 +1,6 @@
 #include "features/motifs.h"
 
+#include "base/runs.h"
 #include "base/sort.h"
 #include "features/describer.h"
 #include "features/row_by_row.h"
@@ -154,20 +155,18 @@ class Finder {
   }
 
   void count_meetings(size_t side) {
-    const std::vector<Step>& steps = onward_[side];
-    for (size_t begin = 0, end = 0; begin < steps.size(); begin = end) {
-      double vias = 0;
-      for (; end < steps.size() && steps[end].end == steps[begin].end; ++end) {
-        vias += end == begin || steps[end].via != steps[end - 1].via;
-      }
-      if (steps[begin].end == account_) {
+    const auto same_end = [](const Step& a, const Step& b) { return a.end == b.end; };
+    each_run(std::span(onward_[side]), same_end, [&](std::span<Step> steps) {
+      double vias = 1;
+      for (size_t i = 1; i < steps.size(); ++i) vias += steps[i].via != steps[i - 1].via;
+      if (steps.front().end == account_) {
         if (side == 1) motifs_.cycles[0] = vias;
-        continue;
+        return;
       }
       ++motifs_.reached[side];
       motifs_.meetings[side] += vias > 1;
       motifs_.widest[side] = std::max(motifs_.widest[side], vias);
-    }
+    });
   }
 
   void count_cycles(std::span<const Event> history) {

@@ -1,6 +1,7 @@
 #include <bit>
 #include <numbers>
 
+#include "base/runs.h"
 #include "base/sort.h"
 #include "features/behaviour/conduct.h"
 
@@ -55,11 +56,10 @@ Summary summarise(std::span<const double> amounts, std::vector<uint64_t>& keys) 
   summary.smallest = std::bit_cast<double>(keys.front());
   summary.median = std::bit_cast<double>(keys[keys.size() / 2]);
   summary.largest = std::bit_cast<double>(keys.back());
-  for (size_t begin = 0, end = 0; begin < keys.size(); begin = end) {
-    while (end < keys.size() && keys[end] == keys[begin]) ++end;
+  each_run(std::span(keys), std::equal_to(), [&](std::span<uint64_t> equal) {
     ++summary.distinct;
-    summary.most_repeated = std::max<double>(summary.most_repeated, end - begin);
-  }
+    summary.most_repeated = std::max<double>(summary.most_repeated, equal.size());
+  });
   return summary;
 }
 

@@ -1,3 +1,4 @@
+#include "base/runs.h"
 #include "base/sort.h"
 #include "features/behaviour/conduct.h"
 
@@ -45,10 +46,9 @@ Parties count_parties(Conduct& conduct) {
   }
   if (keys.size() > 1) sort_keys(keys);
   Parties parties;
-  for (size_t begin = 0, end = 0; begin < keys.size(); begin = end) {
-    while (end < keys.size() && keys[end] >> 32 == keys[begin] >> 32) ++end;
-    add_party(conduct, std::span(keys).subspan(begin, end - begin), parties);
-  }
+  const auto same_party = [](uint64_t a, uint64_t b) { return a >> 32 == b >> 32; };
+  each_run(std::span(keys), same_party,
+           [&](std::span<uint64_t> party) { add_party(conduct, party, parties); });
   return parties;
 }
 
