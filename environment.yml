@@ -27,3 +27,10 @@ dependencies:
   - cpp-httplib=0.43
   - nodejs=26
   - gtest=1.18
+  - libcurl=8
+  # For the Python package.
+  - python=3.12
+  - pip
+  - nanobind=2.12
+  - scikit-build-core=1.1
+  - pyarrow-core=25.0=*cpu
