@@ -3,6 +3,7 @@ project(chainsift VERSION 0.1.0 LANGUAGES CXX)
 set(CMAKE_MESSAGE_LOG_LEVEL WARNING)
 
 option(CHAINSIFT_TESTS "Build the tests" ON)
+option(CHAINSIFT_PYTHON "Build the Python module" ON)
 option(CHAINSIFT_SANITIZE "Build with ASan and UBSan" OFF)
 
 set(CMAKE_CXX_STANDARD 20)
@@ -43,6 +44,7 @@ function(add_layer name)
   list(TRANSFORM LAYER_USES PREPEND chainsift_)
   target_include_directories(chainsift_${name} PUBLIC src)
   target_link_libraries(chainsift_${name} PUBLIC ${LAYER_USES} fmt::fmt PRIVATE ${LAYER_LIBRARIES})
+  set(layers ${layers} ${name} PARENT_SCOPE)
 endfunction()
 
 add_layer(base LIBRARIES TBB::tbb hwy::hwy hwy::hwy_contrib absl::crc32c absl::strings)
@@ -78,6 +80,10 @@ add_layer(cli USES evaluate simulate server
 target_compile_definitions(chainsift_cli PRIVATE CHAINSIFT_VERSION="${PROJECT_VERSION}")
 add_executable(chainsift src/cli/main.cpp)
 target_link_libraries(chainsift PRIVATE chainsift_cli)
+
+if(CHAINSIFT_PYTHON AND NOT CHAINSIFT_SANITIZE)
+  add_subdirectory(python)
+endif()
 
 if(CHAINSIFT_TESTS)
   enable_testing()

@@ -7,6 +7,8 @@
 #include <algorithm>
 #include <optional>
 
+#include "base/caller.h"
+
 namespace chainsift {
 
 void set_thread_count(int threads) {
@@ -23,10 +25,14 @@ int thread_count() {
 
 void parallel_for(size_t count, size_t grain, const std::function<void(size_t, size_t)>& body) {
   if (count == 0) return;
+  stop_if_interrupted();
   if (count <= grain) return body(0, count);
+  Caller* const caller = current_caller();
   // Isolation keeps a waiting thread from starting other work over its thread-local scratch.
   tbb::this_task_arena::isolate([&] {
     tbb::parallel_for(size_t{0}, piece_count(count, grain), [&](size_t piece) {
+      const WorkingFor working(caller);
+      stop_if_interrupted();
       body(piece * grain, std::min(count, (piece + 1) * grain));
     });
   });

@@ -4,6 +4,8 @@
 #include <mutex>
 #include <set>
 
+#include "base/caller.h"
+
 namespace chainsift {
 namespace {
 
@@ -20,6 +22,7 @@ void set_reporter(Reporter* reporter) {
 }
 
 void note(std::string_view text) {
+  if (Caller* caller = current_caller()) return caller->hear(text, false);
   const std::scoped_lock lock(mutex);
   if (current != nullptr && notes_given.emplace(text).second) current->note(text);
 }
@@ -36,6 +39,7 @@ Progress::~Progress() {
 }
 
 void Progress::advance(size_t steps) {
+  stop_if_interrupted();
   const size_t before = done_.fetch_add(steps);
   const size_t percent = std::min<size_t>((before + steps) * 100 / total_, 100);
   if (percent == before * 100 / total_) return;

@@ -1,0 +1,77 @@
+#include "native/call.h"
+
+#include <chrono>
+#include <future>
+#include <mutex>
+#include <set>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/caller.h"
+
+namespace chainsift {
+namespace {
+
+// Keeps notes until the Python thread, which alone may log them, looks.
+class PythonCaller : public Caller {
+ public:
+  void hear(std::string_view text, bool narration) override {
+    const std::scoped_lock lock(mutex_);
+    if (given_.emplace(text).second) waiting_.emplace_back(text, narration);
+  }
+
+  void log() {
+    for (const auto& [text, narration] : take()) {
+      const nb::object logger = nb::module_::import_("logging").attr("getLogger")("chainsift");
+      logger.attr(narration ? "info" : "warning")(python_text(text));
+    }
+  }
+
+ private:
+  std::vector<std::pair<std::string, bool>> take() {
+    const std::scoped_lock lock(mutex_);
+    return std::exchange(waiting_, {});
+  }
+
+  std::mutex mutex_;
+  std::set<std::string> given_;
+  std::vector<std::pair<std::string, bool>> waiting_;
+};
+
+}  // namespace
+
+// Python sees a signal only when its own thread asks, so that thread waits while another works.
+void run_released(const std::function<void()>& work, int threads) {
+  PythonCaller caller;
+  std::future<void> outcome = std::async(std::launch::async, [&] {
+    const WorkingFor working(&caller);
+    with_threads(threads, work);
+  });
+  // No nb::gil_scoped_release: Python ends a daemon thread by unwinding it when it takes the GIL
+  // back, which a destructor would turn into an abort.
+  const auto wait = [&] {
+    PyThreadState* const state = PyEval_SaveThread();
+    const std::future_status status = outcome.wait_for(std::chrono::milliseconds(50));
+    PyEval_RestoreThread(state);
+    return status == std::future_status::ready;
+  };
+  try {
+    for (bool done = false; !done;) {
+      done = wait();
+      if (PyErr_CheckSignals() != 0) throw nb::python_error();
+      caller.log();
+    }
+  } catch (const nb::python_error&) {
+    caller.interrupted = true;
+    while (!wait()) continue;
+    throw;
+  }
+  outcome.get();
+}
+
+nb::str python_text(std::string_view text) {
+  return nb::steal<nb::str>(PyUnicode_DecodeUTF8(text.data(), std::ssize(text), "replace"));
+}
+
+}  // namespace chainsift
