@@ -7,7 +7,6 @@
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/text.h"
-#include "detect/presumed.h"
 #include "detect/scoring.h"
 #include "ledger/ledger.h"
 
@@ -35,18 +34,17 @@ std::vector<bool> marked(const Graph& graph, std::span<const AccountId> first,
   return marks;
 }
 
-TrainingSet training_set(const Recipe& recipe, FamilyFitter& fitter,
+TrainingSet training_set(const Recipe& recipe, FamilyFitter& fitter, const Population& population,
                          std::span<const LabelledAccount> labelled,
                          std::span<const AccountId> hidden, Random& random) {
   const Graph& graph = fitter.workspace().graph();
   TrainingSet set{classes_of(labelled), labelled.size(), is_blocklist(labelled)};
   const std::vector<bool> taken = marked(graph, set.accounts, hidden);
-  constexpr size_t kLeastLabels = 200;  // A handful of labels needs more than a handful.
-  const auto wanted = static_cast<size_t>(
-      recipe.unlabelled_ratio * static_cast<double>(std::max(labelled.size(), kLeastLabels)));
+  const size_t wanted = background_size(recipe, labelled.size());
   const std::vector<AccountId> presumed =
-      set.from_blocklist ? comparison_group(graph, set.accounts, taken, random)
-                         : background_accounts(fitter, set.accounts, taken, wanted, random);
+      set.from_blocklist
+          ? comparison_group(population, set.accounts, taken, random)
+          : background_accounts(fitter, population, set.accounts, taken, wanted, random);
   for (const AccountId account : presumed) {
     set.add(account, false, set.from_blocklist ? 1 : recipe.unlabelled_weight);
   }
@@ -132,11 +130,11 @@ double threshold_for_groups(std::span<const Holdout> holdouts,
 }
 
 // A few normal labels cannot show the false alarms, so the ledger at large has a say.
-void limit_share_flagged(Model& model, Workspace& workspace, const std::vector<bool>& taken,
-                         Random& random) {
+void limit_share_flagged(Model& model, Workspace& workspace, const Population& population,
+                         const std::vector<bool>& taken, Random& random) {
   constexpr double kMostFlagged = 0.05;
   const std::vector<AccountId> sample =
-      random.sample(free_accounts(workspace.graph(), taken), 5000);
+      population.draw(population.free(taken), kSampleAtLarge, random);
   if (sample.size() < 100) return;
   const double least =
       threshold_for_share(model.pipeline.log_odds(workspace, sample), kMostFlagged);
@@ -151,6 +149,13 @@ void limit_share_flagged(Model& model, Workspace& workspace, const std::vector<b
 
 Trainer::Trainer(const Ledger& ledger, Basis basis, uint64_t seed)
     : basis_(std::move(basis)), seed_(seed), workspace_(ledger, basis_.view_of(ledger)) {}
+
+Trainer::Trainer(const Ledger& ledger, Basis basis, uint64_t seed, PopulationSample sample,
+                 Elsewhere elsewhere)
+    : basis_(std::move(basis)),
+      seed_(seed),
+      workspace_(ledger, basis_.view_of(ledger), std::move(elsewhere)),
+      sample_(std::move(sample)) {}
 
 FamilyFitter& Trainer::fitter(const FeatureSettings& settings) {
   const auto values = [](FeatureSettings copy) { return values_of(copy.options()); };
@@ -176,7 +181,8 @@ Model Trainer::train(const Recipe& recipe, std::span<const LabelledAccount> labe
     return model;
   }
 
-  const TrainingSet set = training_set(recipe, families, labelled, hidden, random);
+  const Population population(workspace_, sample_ ? &*sample_ : nullptr);
+  const TrainingSet set = training_set(recipe, families, population, labelled, hidden, random);
   check_classes(set);
   const bool by_rate = set.from_blocklist || recipe.threshold_by_group;
   const double rate =
@@ -199,14 +205,20 @@ Model Trainer::train(const Recipe& recipe, std::span<const LabelledAccount> labe
     model.calibration = calibrate_on(holdouts_, rate, set.from_blocklist);
   }
   if (!holdouts_.empty() && rate == 0 && set.count(false) < 100) {
-    limit_share_flagged(model, workspace_, marked(workspace_.graph(), set.accounts, hidden),
-                        random);
+    limit_share_flagged(model, workspace_, population,
+                        marked(workspace_.graph(), set.accounts, hidden), random);
   }
   if (recipe.threshold_by_group) {
     model.calibration.threshold = threshold_for_groups(holdouts_, labelled, rate);
   }
   if (!model.pipeline.reads_amounts_or_times()) model.basis = {.chain = basis_.chain};
   return model;
+}
+
+size_t background_size(const Recipe& recipe, size_t labels) {
+  constexpr size_t kLeastLabels = 200;  // A handful of labels needs more than a handful.
+  return static_cast<size_t>(recipe.unlabelled_ratio *
+                             static_cast<double>(std::max(labels, kLeastLabels)));
 }
 
 std::vector<AccountId> accounts_of(std::span<const LabelledAccount> labelled) {

@@ -3,6 +3,7 @@
 #include <optional>
 
 #include "detect/model.h"
+#include "detect/presumed.h"
 #include "ledger/labels.h"
 
 namespace chainsift {
@@ -19,6 +20,9 @@ class Trainer {
  public:
   // The ledger must outlive it.
   Trainer(const Ledger& ledger, Basis basis, uint64_t seed);
+  // For a ledger that only names a sample of accounts, whose rows all come from elsewhere.
+  Trainer(const Ledger& ledger, Basis basis, uint64_t seed, PopulationSample sample,
+          Elsewhere elsewhere);
 
   // `hidden` accounts are not drawn as unlabelled ones: they are some test's.
   Model train(const Recipe& recipe, std::span<const LabelledAccount> labelled,
@@ -34,9 +38,15 @@ class Trainer {
   Basis basis_;
   uint64_t seed_;
   Workspace workspace_;
+  std::optional<PopulationSample> sample_;
   std::optional<FamilyFitter> fitter_;
   std::vector<Holdout> holdouts_;
 };
+
+// How many unlabelled accounts training draws evenly: to learn from beside labels of both classes,
+// and to check a threshold that rests on few normal labels.
+size_t background_size(const Recipe& recipe, size_t labels);
+constexpr size_t kSampleAtLarge = 5000;
 
 bool is_blocklist(std::span<const LabelledAccount> labelled);
 std::vector<AccountId> accounts_of(std::span<const LabelledAccount> labelled);

@@ -33,9 +33,9 @@ Labels with_stand_ins(const Ledger& ledger, std::span<const LabelledAccount> lis
     taken[account] = true;
   }
   const std::vector<AccountId> abnormal = accounts_of(listed);
-  const Graph graph(ledger, choose_basis(ledger, abnormal, asset).view_of(ledger));
+  const Workspace workspace(ledger, choose_basis(ledger, abnormal, asset).view_of(ledger));
   Random random(seed, 2);
-  for (const AccountId account : comparison_group(graph, abnormal, taken, random)) {
+  for (const AccountId account : comparison_group(Population(workspace), abnormal, taken, random)) {
     labels.push_back({.address = std::string(ledger.address(account)),
                       .abnormal = false,
                       .group = listed[random.below(listed.size())].label->group});

@@ -4,12 +4,11 @@
 #include "base/sort.h"
 #include "features/describer.h"
 #include "features/row_by_row.h"
+#include "features/trails.h"
 #include "features/triangles.h"
 
 namespace chainsift {
 namespace {
-
-constexpr int kLongestChain = 4;
 
 // Of two values, the first looks upstream (at receipts) and the second downstream.
 struct Motifs {
@@ -58,11 +57,6 @@ void describe(const Motifs& motifs, Describer out) {
           motifs.parties > 1 ? motifs.triangles / motifs.parties : kMissing);
 }
 
-// Whether money that moved at `earlier` can move again at `later`. With no times, it always can.
-bool follows(Time earlier, Time later) {
-  return earlier <= later && later - earlier <= kMotifWindow;
-}
-
 // The far end of a two-hop walk.
 struct Step {
   AccountId end;
@@ -74,29 +68,31 @@ struct Step {
 
 class Finder {
  public:
-  Motifs find(const Graph& graph, AccountId account) {
+  Motifs find(const Workspace& workspace, AccountId account) {
+    const Graph& graph = workspace.graph();
     graph_ = &graph;
     account_ = account;
     motifs_ = {};
     const std::span<const Event> history = graph.history(account);
     walk(history);
+    const TrailLengths trails = workspace.elsewhere().trails.empty()
+                                    ? trail_lengths(graph, account)
+                                    : workspace.elsewhere().trails[account];
     for (const size_t s : {0, 1}) {
       motifs_.fan[s] = widest_fan(history, s);
       count_meetings(s);
-      motifs_.peel[s] = peel_length(history, s);
-      motifs_.single_file[s] = single_file_length(s);
+      motifs_.peel[s] = trails[s];
+      motifs_.single_file[s] = trails[2 + s];
     }
     count_cycles(history);
     count_siblings();
-    motifs_.triangles = transfers_among_neighbours(graph, graph.neighbours(account));
+    motifs_.triangles = transfers_among_neighbours(workspace, account);
     motifs_.parties = graph.neighbours(account).size();
     return motifs_;
   }
 
  private:
-  bool passable(AccountId account) const {
-    return account != account_ && graph_->degree(account).total() <= kMotifTransfers;
-  }
+  bool passable(AccountId account) const { return is_passable(*graph_, account, account_); }
 
   void walk(std::span<const Event> history) {
     for (const size_t s : {0, 1}) {
@@ -219,53 +215,6 @@ class Finder {
     return std::ranges::unique(keys).begin() - keys.begin();
   }
 
-  // Null when there is none, or when two share the place: names must not choose between them.
-  template <class Fits>
-  static const Event* largest(std::span<const Event> history, size_t side, Fits fits) {
-    const Event* best = nullptr;
-    bool shared = false;
-    for (const Event& event : history) {
-      if (event.sent != side || !(event.amount > 0) || !fits(event)) continue;
-      if (best != nullptr && event.amount < best->amount) continue;
-      shared = best != nullptr && event.amount == best->amount;
-      best = &event;
-    }
-    return shared ? nullptr : best;
-  }
-
-  // In a peel chain each account sends on most of what it got, in one transfer.
-  double peel_length(std::span<const Event> history, size_t side) const {
-    const Event* hop = largest(history, side, [](const Event&) { return true; });
-    for (int length = 0; length < kLongestChain; ++length) {
-      if (hop == nullptr || !passable(hop->other)) return length;
-      const Event* next = largest(graph_->history(hop->other), side, [&](const Event& event) {
-        const Event& earlier = side == 1 ? *hop : event;
-        const Event& later = side == 1 ? event : *hop;
-        return event.other != hop->other && follows(earlier.time, later.time) &&
-               later.amount <= earlier.amount && later.amount >= earlier.amount / 2;
-      });
-      if (next == nullptr) return length;
-      hop = next;
-    }
-    return kLongestChain;
-  }
-
-  double single_file_length(size_t side) const {
-    AccountId at = account_;
-    for (int length = 0; length < kLongestChain; ++length) {
-      const Neighbour* only = nullptr;
-      for (const Neighbour& neighbour : graph_->neighbours(at)) {
-        if ((side == 1 ? neighbour.sent : neighbour.received) == 0) continue;
-        if (only != nullptr) return length;
-        only = &neighbour;
-      }
-      if (only == nullptr) return length;
-      if (!passable(only->account)) return length + 1;
-      at = only->account;
-    }
-    return kLongestChain;
-  }
-
   const Graph* graph_ = nullptr;
   AccountId account_ = 0;
   Motifs motifs_;
@@ -279,7 +228,7 @@ class MotifFamily : public Family {
   MotifFamily() { describe({}, Describer(features_)); }
 
   std::vector<Feature> features() const override { return features_; }
-  int reach() const override { return kLongestChain; }
+  int reach() const override { return Trail::kLongest; }
 
   Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
     const Graph& graph = workspace.graph();
@@ -295,7 +244,7 @@ class MotifFamily : public Family {
     return row_by_row(graph, accounts, features_.size(), prefetch,
                       [&](AccountId account, std::span<float> row) {
                         thread_local Finder finder;
-                        describe(finder.find(graph, account), Describer(row));
+                        describe(finder.find(workspace, account), Describer(row));
                       });
   }
 

@@ -59,7 +59,7 @@ class Profile : public Family {
       if (logs.count() > 0) row[kTypicalAmount] = std::exp(std::min(logs.mean(), 85.0));
       std::array<double, 2> sums{}, counts{};
       for (const Neighbour& neighbour : graph.neighbours(account)) {
-        const double parties = log_count(graph.neighbours(neighbour.account).size());
+        const double parties = log_count(workspace.parties(neighbour.account));
         for (const size_t s : {0, 1}) {
           if ((s == 0 ? neighbour.received : neighbour.sent) == 0) continue;
           sums[s] += parties;
@@ -176,11 +176,16 @@ class Neighbourhood : public Family {
   }
 
  private:
-  FamilyPtr profile_ = std::make_shared<Profile>();
+  FamilyPtr profile_ = profile_family();
   std::vector<Feature> features_;
 };
 
 }  // namespace
+
+FamilyPtr profile_family() {
+  static const FamilyPtr family = std::make_shared<Profile>();
+  return family;
+}
 
 FamilyPtr neighbourhood_family() {
   static const FamilyPtr family = std::make_shared<Neighbourhood>();

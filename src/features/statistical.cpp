@@ -107,7 +107,7 @@ class Statistical : public Family {
         if (i + kAhead < end) prefetch_degrees(graph, graph.neighbours(accounts[i + kAhead]));
         RowWriter row(rows.row(i));
         describe_history(graph.history(accounts[i]), row);
-        describe_surroundings(graph, accounts[i], row);
+        describe_surroundings(workspace, accounts[i], row);
       }
     });
     return rows;
@@ -133,7 +133,8 @@ class Statistical : public Family {
     gaps.write(row);
   }
 
-  static void describe_surroundings(const Graph& graph, AccountId account, RowWriter& row) {
+  static void describe_surroundings(const Workspace& workspace, AccountId account, RowWriter& row) {
+    const Graph& graph = workspace.graph();
     const Degree& own = graph.degree(account);
     uint64_t ends = own.total();
     uint64_t inside = own.total() - own.to_self;
@@ -148,7 +149,7 @@ class Statistical : public Family {
       ends += degree.total();
       inside += degree.to_self;
     }
-    inside += transfers_among_neighbours(graph, ring);
+    inside += transfers_among_neighbours(workspace, account);
     for (const uint64_t count : {uint64_t{own.received}, uint64_t{own.sent}, own.total(), inside,
                                  ends - 2 * inside, ends - inside}) {
       row.add(count);

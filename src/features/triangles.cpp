@@ -30,7 +30,10 @@ uint32_t transfers_with(std::span<const Neighbour> list, AccountId account) {
 
 // Each link is looked for in the shorter list of its two ends, so an account beside a hub never
 // walks the hub's list.
-uint64_t transfers_among_neighbours(const Graph& graph, std::span<const Neighbour> ring) {
+uint64_t transfers_among_neighbours(const Workspace& workspace, AccountId account) {
+  if (!workspace.elsewhere().triangles.empty()) return workspace.elsewhere().triangles[account];
+  const Graph& graph = workspace.graph();
+  const std::span<const Neighbour> ring = graph.neighbours(account);
   if (ring.size() < 2) return 0;
   thread_local std::vector<uint64_t> by_size;
   std::vector<uint64_t>& members = by_size;

@@ -1,10 +1,10 @@
 #pragma once
 
-#include "ledger/graph.h"
+#include "features/workspace.h"
 
 namespace chainsift {
 
-// Transfers between two of an account's neighbours, which are `ring`.
-uint64_t transfers_among_neighbours(const Graph& graph, std::span<const Neighbour> ring);
+// Transfers between two of an account's neighbours.
+uint64_t transfers_among_neighbours(const Workspace& workspace, AccountId account);
 
 }  // namespace chainsift

@@ -14,14 +14,18 @@ KeptRows::KeptRows(size_t accounts, size_t width, bool for_all)
       places_(for_all ? 0 : accounts, Use::kSparse),
       filled_(accounts) {}
 
-Workspace::Workspace(const Ledger& ledger, const GraphView& view)
-    : ledger_(ledger), view_(view), graph_(ledger, view) {}
+Workspace::Workspace(const Ledger& ledger, const GraphView& view, Elsewhere elsewhere)
+    : ledger_(ledger), view_(view), graph_(ledger, view), elsewhere_(std::move(elsewhere)) {}
+
+Matrix Workspace::compute(const FamilyPtr& family, std::span<const AccountId> accounts) {
+  return elsewhere_.rows ? elsewhere_.rows(family, accounts) : family->compute(*this, accounts);
+}
 
 Matrix Workspace::rows(const FamilyPtr& family, std::span<const AccountId> accounts) {
   const auto found = kept_.find(family);
   const auto is_kept = [&](AccountId account) -> bool { return found->second.filled_[account]; };
   if (found == kept_.end() || !std::ranges::all_of(accounts, is_kept)) {
-    return family->compute(*this, accounts);
+    return compute(family, accounts);
   }
   const KeptRows& kept = found->second;
   Matrix rows(accounts.size(), kept.width());
@@ -69,7 +73,7 @@ const KeptRows& Workspace::fill(const FamilyPtr& family, std::span<const Account
   try {
     for (size_t first = 0; first < missing.size(); first += most) {
       const auto block = std::span(missing).subspan(first, std::min(most, missing.size() - first));
-      const Matrix rows = family->compute(*this, block);
+      const Matrix rows = compute(family, block);
       const size_t place = kept.count_ + first;
       parallel_for(block.size(), 4096, [&](size_t begin, size_t end) {
         std::ranges::copy(rows.values().subspan(begin * kept.width(), (end - begin) * kept.width()),

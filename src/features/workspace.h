@@ -1,5 +1,7 @@
 #pragma once
 
+#include <array>
+#include <functional>
 #include <map>
 
 #include "base/buffer.h"
@@ -28,20 +30,39 @@ class KeptRows {
   size_t count_ = 0;
 };
 
+// What is worked out elsewhere for a graph that is only a part of its ledger's (see distribute/).
+// Whatever is left empty comes from the graph.
+struct Elsewhere {
+  // Stands in for Family::compute.
+  std::function<Matrix(const FamilyPtr&, std::span<const AccountId>)> rows;
+  // By account: how many counterparties it has, the transfers among them, and its trails' lengths.
+  std::span<const uint32_t> parties;
+  std::span<const uint64_t> triangles;
+  std::span<const std::array<uint8_t, 4>> trails;
+};
+
 // A graph, and the rows that families read from their neighbours. Keeping those is what stops a
 // hub from being described again for each of its counterparties. For one caller at a time.
 class Workspace {
  public:
   // The ledger must outlive it.
-  Workspace(const Ledger& ledger, const GraphView& view);
+  Workspace(const Ledger& ledger, const GraphView& view, Elsewhere elsewhere = {});
 
   const Ledger& ledger() const { return ledger_; }
   const GraphView& view() const { return view_; }
   const Graph& graph() const { return graph_; }
+  const Elsewhere& elsewhere() const { return elsewhere_; }
+  // For a counterparty, whose own list a part of a graph may lack.
+  size_t parties(AccountId account) const {
+    return elsewhere_.parties.empty() ? graph_.neighbours(account).size()
+                                      : elsewhere_.parties[account];
+  }
 
   // Says that so many accounts are about to be asked for. If that is most, kept rows are filled in
   // for all at once, which reads the graph in order.
-  void expect(size_t accounts) { expects_all_ = 2 * accounts > graph_.account_count(); }
+  void expect(size_t accounts) {
+    expects_all_ = !elsewhere_.rows && 2 * accounts > graph_.account_count();
+  }
 
   // What family->compute gives, taken from its kept rows if it has them all.
   Matrix rows(const FamilyPtr& family, std::span<const AccountId> accounts);
@@ -61,12 +82,14 @@ class Workspace {
   void forget_state_of(const Family& family) { states_.erase(family.weak_from_this()); }
 
  private:
+  Matrix compute(const FamilyPtr& family, std::span<const AccountId> accounts);
   const KeptRows& fill(const FamilyPtr& family, std::span<const AccountId> accounts,
                        bool with_neighbours);
 
   const Ledger& ledger_;
   GraphView view_;
   Graph graph_;
+  Elsewhere elsewhere_;
   bool expects_all_ = false;
   std::map<std::weak_ptr<const Family>, KeptRows, std::owner_less<>> kept_;
   std::map<std::weak_ptr<const Family>, std::shared_ptr<void>, std::owner_less<>> states_;
