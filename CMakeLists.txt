@@ -53,7 +53,8 @@ add_layer(output USES base
 add_layer(ledger USES base LIBRARIES absl::flat_hash_map absl::strings absl::time hwy::hwy crypto)
 add_layer(ingest USES ledger
   LIBRARIES Arrow::arrow_shared Parquet::parquet_shared simdjson::simdjson yaml-cpp::yaml-cpp
-            absl::flat_hash_map absl::hash absl::strings TBB::tbb iconv)
+            absl::flat_hash_map absl::hash absl::strings TBB::tbb iconv curl
+            nlohmann_json::nlohmann_json)
 add_layer(nn USES base LIBRARIES hwy::hwy)
 add_layer(learn USES nn
   LIBRARIES ${LIGHTGBM_LIBRARY} ${XGBOOST_LIBRARY} ${SVM_LIBRARY} Eigen3::Eigen hwy::hwy

@@ -6,6 +6,7 @@ target_include_directories(test_support PUBLIC .)
 target_compile_definitions(test_support PRIVATE CHAINSIFT_ROOT="${PROJECT_SOURCE_DIR}")
 target_link_libraries(test_support PUBLIC chainsift_base GTest::gmock GTest::gtest_main
                                           nlohmann_json::nlohmann_json)
+include(support/services/anvil.cmake)
 
 # One program for each layer. tests/cli runs the real binary.
 add_custom_target(unit_tests)
@@ -28,6 +29,8 @@ foreach(target test_output test_ingest)
   target_link_libraries(${target} PRIVATE Arrow::arrow_shared Parquet::parquet_shared)
 endforeach()
 target_link_libraries(test_server PRIVATE chainsift_simulate)
+target_link_libraries(test_ingest PRIVATE test_services)
+target_link_libraries(test_cli PRIVATE test_services)
 target_link_libraries(test_nn PRIVATE hwy::hwy)
 add_dependencies(test_cli chainsift)
 target_compile_definitions(test_cli PRIVATE CHAINSIFT_BINARY="$<TARGET_FILE:chainsift>")

@@ -158,14 +158,19 @@ void note_unread(const Layout& layout, const Header& header, const std::string& 
 
 }  // namespace
 
+std::unique_ptr<TableSink> open_transfer_table(const Header& header, const std::string& name,
+                                               TransferFile& file, const ReadContext& context) {
+  auto layout = find_layout(header, context.choices, name);
+  if (!layout) return nullptr;
+  note_unread(*layout, header, name, file);
+  Source& source = source_for(*layout, name, file);
+  return std::make_unique<TransferSink>(std::move(*layout), header, source, file, context);
+}
+
 void read_transfer_file(TransferFile& file, const ReadContext& context) {
   InputFile input(file.path);
-  file.remarks = read_tables(input, [&](const Header& header) -> std::unique_ptr<TableSink> {
-    auto layout = find_layout(header, context.choices, input.name());
-    if (!layout) return nullptr;
-    note_unread(*layout, header, input.name(), file);
-    Source& source = source_for(*layout, input.name(), file);
-    return std::make_unique<TransferSink>(std::move(*layout), header, source, file, context);
+  file.remarks = read_tables(input, [&](const Header& header) {
+    return open_transfer_table(header, input.name(), file, context);
   });
   if (file.remarks.bare_items > 0) {
     file.notes.push_back(printable(input.name()) +

@@ -25,6 +25,10 @@ struct TransferFile {
   std::vector<std::string> notes;
 };
 
+// What reads the rows of a table into the context's harvest; null for a header of no known format.
+std::unique_ptr<TableSink> open_transfer_table(const Header& header, const std::string& name,
+                                               TransferFile& file, const ReadContext& context);
+
 // Throws Unrecognised, having read nothing, for a file of no known format.
 void read_transfer_file(TransferFile& file, const ReadContext& context);
 

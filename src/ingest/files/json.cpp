@@ -18,7 +18,7 @@ struct TooDeep {};
 
 class TreeBuilder {
  public:
-  explicit TreeBuilder(size_t text_bytes) {
+  explicit TreeBuilder(size_t text_bytes, int max_depth = kMaxNesting) : max_depth_(max_depth) {
     constexpr size_t kBytesPerNode = 16;  // Fewer than exports have.
     reserve_in_huge_pages(nodes_, text_bytes / kBytesPerNode);
   }
@@ -31,7 +31,7 @@ class TreeBuilder {
 
  private:
   void add(std::string_view key, json::value value, int depth) {
-    if (depth > kMaxNesting) throw TooDeep();
+    if (depth > max_depth_) throw TooDeep();
     const size_t at = nodes_.size();
     const std::string_view token = value.raw_json_token();
     nodes_.push_back({.key = key});
@@ -60,6 +60,7 @@ class TreeBuilder {
     nodes_[at].span = nodes_.size() - at;
   }
 
+  int max_depth_;
   std::vector<Node> nodes_;
   TextStore unescaped_;
 };
@@ -138,6 +139,24 @@ void keep_replies(std::string& text) {
 }
 
 }  // namespace
+
+std::shared_ptr<const Node> parse_json(std::string text) {
+  constexpr int kDeepest = 2100;  // A tree of 1,024 calls, each an object in a list.
+  const size_t size = text.size();
+  const auto owner = std::make_shared<std::pair<std::string, TreeBuilder>>(
+      std::move(text.append(simdjson::SIMDJSON_PADDING, ' ')), TreeBuilder(size, kDeepest));
+  try {
+    json::parser parser;
+    if (parser.allocate(size, kDeepest + 2) != simdjson::SUCCESS) return nullptr;
+    json::document document = parser.iterate(owner->first.data(), size, owner->first.size());
+    const Node& root = owner->second.build(document.get_value());
+    return document.at_end() ? std::shared_ptr<const Node>(owner, &root) : nullptr;
+  } catch (const simdjson::simdjson_error&) {
+    return nullptr;
+  } catch (const TooDeep&) {
+    return nullptr;
+  }
+}
 
 void read_documents(InputFile& input,
                     const std::function<void(uint64_t, const FeedDocuments&)>& work) {

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <deque>
 #include <functional>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -42,6 +43,9 @@ struct Node {
     return child == nullptr ? "" : child->text;
   }
 };
+
+// The object or list that a service sent, which owns its texts. Null if it is anything else.
+std::shared_ptr<const Node> parse_json(std::string text);
 
 // Keeps texts that are not in the input as they stand.
 using TextStore = std::deque<std::string>;
