@@ -94,7 +94,9 @@ std::vector<Verdict> score_accounts(const Model* model, Workspace& workspace,
     } else if (model != nullptr && model->pipeline.knows(workspace, account)) {
       for_model.push_back(account);
     } else {
-      const bool fragment = workspace.ledger().history(account) == History::kFragment;
+      const Ledger& ledger = workspace.ledger();
+      const bool fragment =
+          ledger.history(account) != History::kUnknown && ledger.subject(account) == nullptr;
       verdicts.push_back(
           {account, NAN, false, fragment ? Status::kPartialHistory : Status::kTooLittleHistory});
     }

@@ -27,7 +27,7 @@ void LabelSpread<kLanes>::want(AccountId account, uint8_t rounds, Work& work) {
   uint8_t& left = rounds_left_[account];
   if (left == 0) {
     // An account with one counterparty could only pass back what came from there.
-    const size_t parties = graph_.neighbours(account).size();
+    const size_t parties = graph_.party_count(account);
     left = kSeen;
     for (size_t round = 0; round < kRounds && parties > 1; ++round) {
       left |= size_t{parties <= kMostParties[round]} << round;

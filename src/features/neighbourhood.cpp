@@ -45,7 +45,7 @@ class Profile : public Family {
       std::ranges::fill(row, kMissing);
       row[kReceived] = log_count(degree.received);
       row[kSent] = log_count(degree.sent);
-      row[kParties] = log_count(graph.neighbours(account).size());
+      row[kParties] = log_count(graph.party_count(account));
       if (degree.total() > kHubTransfers) return;
       const std::span<const Event> history = graph.history(account);
       Moments logs;

@@ -38,11 +38,14 @@ uint64_t transfers_among_neighbours(const Workspace& workspace, AccountId accoun
   thread_local std::vector<uint64_t> by_size;
   std::vector<uint64_t>& members = by_size;
   members.clear();
+  const auto prefetch = [&](AccountId member) {
+    if (graph.is_flat(member)) __builtin_prefetch(graph.neighbours(member).data());
+  };
   for (const Neighbour& member : ring) {
-    const std::span<const Neighbour> theirs = graph.neighbours(member.account);
-    if (theirs.size() < 2) continue;
-    __builtin_prefetch(theirs.data());
-    members.push_back(theirs.size() << 32 | member.account);
+    const size_t parties = graph.party_count(member.account);
+    if (parties < 2) continue;
+    prefetch(member.account);
+    members.push_back(parties << 32 | member.account);
   }
   if (members.size() < 2) return 0;
   sort_keys(members);
@@ -55,11 +58,15 @@ uint64_t transfers_among_neighbours(const Workspace& workspace, AccountId accoun
   for (size_t i = 0; i < members.size(); ++i) {
     const AccountId member = members[i];
     waiting[member / 64] &= ~(1ULL << member % 64);
-    if (i + kAhead < members.size())
-      __builtin_prefetch(graph.neighbours(members[i + kAhead]).data());
+    if (i + kAhead < members.size()) prefetch(members[i + kAhead]);
     const std::span<const uint64_t> later = std::span(members).subspan(i + 1);
+    const bool walks = members[i] >> 32 < 64 * later.size();
+    if (!walks && !graph.is_flat(member)) {
+      for (const AccountId other : later) transfers += graph.transfers_between(member, other);
+      continue;
+    }
     const std::span<const Neighbour> theirs = graph.neighbours(member);
-    if (theirs.size() < 64 * later.size()) {
+    if (walks) {
       for (const Neighbour& other : theirs) {
         transfers += (waiting[other.account / 64] >> other.account % 64 & 1) * other.transfers();
       }

@@ -47,6 +47,9 @@ class Workspace {
  public:
   // The ledger must outlive it.
   Workspace(const Ledger& ledger, const GraphView& view, Elsewhere elsewhere = {});
+  // With a graph of that ledger in that view.
+  Workspace(const Ledger& ledger, const GraphView& view, Graph graph)
+      : ledger_(ledger), view_(view), graph_(std::move(graph)) {}
 
   const Ledger& ledger() const { return ledger_; }
   const GraphView& view() const { return view_; }
@@ -54,8 +57,7 @@ class Workspace {
   const Elsewhere& elsewhere() const { return elsewhere_; }
   // For a counterparty, whose own list a part of a graph may lack.
   size_t parties(AccountId account) const {
-    return elsewhere_.parties.empty() ? graph_.neighbours(account).size()
-                                      : elsewhere_.parties[account];
+    return elsewhere_.parties.empty() ? graph_.party_count(account) : elsewhere_.parties[account];
   }
 
   // Says that so many accounts are about to be asked for. If that is most, kept rows are filled in

@@ -71,6 +71,7 @@ std::string_view gap_advice(Gap gap) {
     case Gap::kOverspent:
       return "it spends far more than it receives; add the export of its internal transactions, "
              "and any earlier dates";
+    case Gap::kMetLate:
     case Gap::kNone:
       break;
   }

@@ -207,6 +207,13 @@ std::vector<Subject> joined_subjects(const Ledger& ledger, const Ledger& more) {
     const Subject* before = ledger.subject(subject.account);
     return before != nullptr && before->covered == subject.covered && before->gap == subject.gap;
   });
+  for (const Subject& theirs : more.segments().front().subjects) {
+    if (theirs.gap != Gap::kMetLate) continue;
+    const AccountId account = *ledger.find(more.address(theirs.account));
+    if (ledger.subject(account) == nullptr && ledger.history(account) != History::kPartial) {
+      subjects.push_back({.account = account, .gap = Gap::kMetLate});
+    }
+  }
   return subjects;
 }
 

@@ -1,67 +1,82 @@
 #include "ledger/graph.h"
 
-#include <atomic>
+#include <absl/container/flat_hash_map.h>
 
-#include "base/buffer.h"
+#include "base/runs.h"
+#include "base/sort.h"
+#include "ledger/account_memo.h"
 #include "ledger/ledger.h"
 #include "ledger/ledger_index.h"
 
 namespace chainsift {
 namespace {
 
-// A list for each account, made by the first thread that asks for it.
-template <class T>
-class Memo {
- public:
-  explicit Memo(size_t accounts) : entries_(accounts, Use::kSparse) {}
-  Memo(const Memo&) = delete;
-  Memo& operator=(const Memo&) = delete;
-  ~Memo() {
-    for (const Entry* entry = latest_; entry != nullptr;)
-      delete std::exchange(entry, entry->before);
+// Joined lists are carried from one graph to the next until they take this much.
+constexpr size_t kMostCarriedBytes = 96 << 20;
+
+// What has been worked out about accounts that are not flat.
+struct Memos {
+  explicit Memos(size_t accounts)
+      : degrees(accounts),
+        histories(accounts),
+        neighbours(accounts),
+        baiters(accounts),
+        parties(accounts, Use::kSparse) {}
+
+  void forget(AccountId account) {
+    degrees.forget(account);
+    histories.forget(account);
+    neighbours.forget(account);
+    baiters.forget(account);
+    parties[account] = 0;
   }
 
-  template <class Make>
-  const T& get(AccountId account, Make make) {
-    const std::atomic_ref<Entry*> place(entries_[account]);
-    Entry* found = place.load(std::memory_order_acquire);
-    if (found != nullptr) return found->value;
-    auto made = std::make_unique<Entry>(Entry{make()});
-    if (!place.compare_exchange_strong(found, made.get())) return found->value;
-    made->before = latest_.exchange(made.get());
-    return made.release()->value;
+  void trim() {
+    if (degrees.bytes() + histories.bytes() + neighbours.bytes() + baiters.bytes() >
+        kMostCarriedBytes) {
+      degrees.clear();
+      histories.clear();
+      neighbours.clear();
+      baiters.clear();
+    }
   }
 
- private:
-  struct Entry {
-    T value;
-    const Entry* before = nullptr;
-  };
+  AccountMemo<Degree> degrees;
+  AccountMemo<std::vector<Event>> histories;
+  AccountMemo<std::vector<Neighbour>> neighbours;
+  AccountMemo<std::vector<AccountId>> baiters;  // The other end of each poisoned row, in order.
+  Buffer<uint32_t> parties;                     // Plus one, so that 0 is not yet known.
 
-  Buffer<Entry*> entries_;
-  std::atomic<const Entry*> latest_ = nullptr;
+  // For each segment: how many counterparties an account first met in it.
+  std::mutex mutex;
+  std::vector<absl::flat_hash_map<AccountId, uint32_t>> newcomers;
 };
+
+// Every account whose lists the segment has a say in.
+template <class Visit>
+void each_account_of(const SegmentIndex& index, Visit visit) {
+  for (const Mark& mark : index.marks) visit(mark.account);
+  for (size_t slot = 0; slot < index.degrees.size(); ++slot) visit(index.account_in(slot));
+}
 
 }  // namespace
 
 class Graph::Joiner {
  public:
-  Joiner(const Ledger& ledger, const GraphView& shown)
-      : all(ledger.segments(), shown.asset),
-        view(shown),
-        degrees(all.account_count()),
-        histories(all.account_count()),
-        neighbours(all.account_count()) {
+  Joiner(const Ledger& ledger, const GraphView& shown, Joiner* earlier)
+      : all(ledger.segments(), shown.asset), view(shown) {
     const auto join = [&](AccountId account) {
       if (joined.empty()) joined.resize(all.account_count() / 64 + 1);
       joined[account / 64] |= uint64_t{1} << account % 64;
     };
-    for (size_t number = 0; number < all.size(); ++number) {
-      const SegmentIndex& index = all.index(number);
-      for (const Mark& mark : index.marks) join(mark.account);
-      if (number == 0) continue;
-      for (size_t slot = 0; slot < index.degrees.size(); ++slot) join(index.account_in(slot));
+    if (all.size() > 0) {
+      for (const Mark& mark : all.index(0).marks) join(mark.account);
     }
+    for (size_t number = 1; number < all.size(); ++number) each_account_of(all.index(number), join);
+    if (earlier != nullptr) take_over(*earlier);
+    // The room to grow costs nothing until it is used.
+    if (!memos) memos = std::make_unique<Memos>(all.account_count() * 5 / 4 + 1024);
+    memos->newcomers.resize(all.size());
   }
 
   bool shows_as_is(const SegmentIndex& index) const {
@@ -126,6 +141,34 @@ class Graph::Joiner {
     return history;
   }
 
+  const std::vector<AccountId>& baiters(AccountId account) {
+    return memos->baiters.get(account, [&] {
+      std::vector<AccountId> others;
+      for (const LedgerRow row : poisoned_rows(account)) {
+        const Segment& segment = all.segment(row.segment);
+        others.push_back(segment.from[row.row] == account ? segment.to[row.row]
+                                                          : segment.from[row.row]);
+      }
+      sort_keys(others);
+      return others;
+    });
+  }
+
+  size_t count_parties(AccountId account) {
+    size_t count = 0;
+    std::vector<std::span<const Neighbour>> earlier;
+    all.each_slot(account, [&](uint32_t number, const SegmentIndex& index, size_t slot) {
+      const std::span<const Neighbour> list = index.neighbours_in(slot);
+      count += earlier.empty() ? list.size() : count_newcomers(account, number, list, earlier);
+      earlier.push_back(list);
+    });
+    if (all.poisonings(account).empty()) return count;
+    each_run(std::span(baiters(account)), std::equal_to(), [&](std::span<const AccountId> rows) {
+      count -= all.transfers_between(rows.front(), account) == rows.size();
+    });
+    return count;
+  }
+
   // Where each account's neighbours end among those of all.
   const std::vector<uint64_t>& link_ends(const Graph& graph) {
     std::call_once(counted_, [&] {
@@ -141,11 +184,50 @@ class Graph::Joiner {
   const LedgerIndex all;
   const GraphView view;
   std::vector<uint64_t> joined;
-  Memo<Degree> degrees;
-  Memo<std::vector<Event>> histories;
-  Memo<std::vector<Neighbour>> neighbours;
+  std::unique_ptr<Memos> memos;
 
  private:
+  void take_over(Joiner& earlier) {
+    size_t shared = 0;
+    while (shared < std::min(all.size(), earlier.all.size()) &&
+           &all.index(shared) == &earlier.all.index(shared)) {
+      ++shared;
+    }
+    if (shared == 0 || earlier.view != view ||
+        all.account_count() > earlier.memos->parties.size()) {
+      return;
+    }
+    memos = std::move(earlier.memos);
+    for (const LedgerIndex* side : {&all, &earlier.all}) {
+      for (size_t number = shared; number < side->size(); ++number) {
+        each_account_of(side->index(number), [&](AccountId account) { memos->forget(account); });
+      }
+    }
+    memos->newcomers.resize(shared);
+    memos->trim();
+  }
+
+  uint32_t count_newcomers(AccountId account, uint32_t number, std::span<const Neighbour> list,
+                           std::span<const std::span<const Neighbour>> earlier) {
+    const auto count = [&] {
+      return std::ranges::count_if(list, [&](const Neighbour& party) {
+        return std::ranges::none_of(earlier, [&](std::span<const Neighbour> known) {
+          return std::ranges::binary_search(known, party.account, {}, &Neighbour::account);
+        });
+      });
+    };
+    constexpr size_t kWorthKeeping = 4;
+    if (list.size() < kWorthKeeping) return count();
+    absl::flat_hash_map<AccountId, uint32_t>& kept = memos->newcomers[number];
+    {
+      const std::scoped_lock lock(memos->mutex);
+      if (const auto found = kept.find(account); found != kept.end()) return found->second;
+    }
+    const uint32_t counted = count();
+    const std::scoped_lock lock(memos->mutex);
+    return kept[account] = counted;
+  }
+
   std::vector<LedgerRow> poisoned_rows(AccountId account) const {
     std::vector<LedgerRow> rows;
     for (const Poisoning& poisoning : all.poisonings(account)) {
@@ -159,7 +241,14 @@ class Graph::Joiner {
 };
 
 Graph::Graph(const Ledger& ledger, const GraphView& view)
-    : joiner_(std::make_shared<Joiner>(ledger, view)), account_count_(ledger.account_count()) {
+    : Graph(std::make_shared<Joiner>(ledger, view, nullptr)) {}
+
+Graph::Graph(const Ledger& ledger, const GraphView& view, Graph earlier)
+    : Graph(std::make_shared<Joiner>(
+          ledger, view, earlier.joiner_.use_count() == 1 ? earlier.joiner_.get() : nullptr)) {}
+
+Graph::Graph(std::shared_ptr<Joiner> joiner)
+    : joiner_(std::move(joiner)), account_count_(joiner_->all.account_count()) {
   if (joiner_->all.size() == 0) return;
   const SegmentIndex& first = joiner_->all.index(0);
   joined_ = joiner_->joined.empty() ? nullptr : joiner_->joined.data();
@@ -172,15 +261,29 @@ Graph::Graph(const Ledger& ledger, const GraphView& view)
 }
 
 const Degree& Graph::joined_degree(AccountId account) const {
-  return joiner_->degrees.get(account, [&] { return joiner_->join_degree(account); });
+  return joiner_->memos->degrees.get(account, [&] { return joiner_->join_degree(account); });
 }
 
 std::span<const Event> Graph::joined_history(AccountId account) const {
-  return joiner_->histories.get(account, [&] { return joiner_->join_history(account); });
+  return joiner_->memos->histories.get(account, [&] { return joiner_->join_history(account); });
 }
 
 std::span<const Neighbour> Graph::joined_neighbours(AccountId account) const {
-  return joiner_->neighbours.get(account, [&] { return joiner_->join_neighbours(account); });
+  return joiner_->memos->neighbours.get(account, [&] { return joiner_->join_neighbours(account); });
+}
+
+size_t Graph::joined_party_count(AccountId account) const {
+  const std::atomic_ref<uint32_t> place(joiner_->memos->parties[account]);
+  uint32_t known = place.load(std::memory_order_relaxed);
+  if (known == 0)
+    place.store(known = joiner_->count_parties(account) + 1, std::memory_order_relaxed);
+  return known - 1;
+}
+
+uint32_t Graph::transfers_between(AccountId first, AccountId second) const {
+  const uint32_t all = joiner_->all.transfers_between(first, second);
+  if (all == 0 || is_flat(first)) return all;
+  return all - std::ranges::equal_range(joiner_->baiters(first), second).size();
 }
 
 size_t Graph::link_end_count() const {

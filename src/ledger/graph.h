@@ -55,6 +55,9 @@ class Graph {
  public:
   // The first graph of a ledger indexes it, unless a store has. Later ones cost next to nothing.
   Graph(const Ledger& ledger, const GraphView& view);
+  // The same graph. It takes over what `earlier`, the last copy of a graph of this ledger before it
+  // changed, has worked out about the accounts that the change leaves alone.
+  Graph(const Ledger& ledger, const GraphView& view, Graph earlier);
 
   size_t account_count() const { return account_count_; }
   const Degree& degree(AccountId account) const {
@@ -71,6 +74,17 @@ class Graph {
   std::span<const Neighbour> neighbours(AccountId account) const {
     if (!is_flat(account)) return joined_neighbours(account);
     return {neighbours_ + neighbour_starts_[account], neighbours_ + neighbour_starts_[account + 1]};
+  }
+
+  // These two are cheap even for a hub whose list has yet to be joined.
+  size_t party_count(AccountId account) const {
+    if (!is_flat(account)) return joined_party_count(account);
+    return neighbour_starts_[account + 1] - neighbour_starts_[account];
+  }
+  uint32_t transfers_between(AccountId first, AccountId second) const;
+  // False when asking for its lists may mean joining them.
+  bool is_flat(AccountId account) const {
+    return joined_ == nullptr || (joined_[account / 64] >> account % 64 & 1) == 0;
   }
 
   // All neighbour lists end to end, in which each link stands twice.
@@ -91,9 +105,8 @@ class Graph {
   // The first segment's index serves most accounts as it is. The lists of those in later segments
   // or in poisoning are joined when first asked for, as are histories in another view.
   class Joiner;
-  bool is_flat(AccountId account) const {
-    return joined_ == nullptr || (joined_[account / 64] >> account % 64 & 1) == 0;
-  }
+  explicit Graph(std::shared_ptr<Joiner> joiner);
+  size_t joined_party_count(AccountId account) const;
   const Degree& joined_degree(AccountId account) const;
   std::span<const Event> joined_history(AccountId account) const;
   std::span<const Neighbour> joined_neighbours(AccountId account) const;

@@ -12,8 +12,11 @@
 namespace chainsift {
 namespace {
 
+bool is_exported(const Subject& subject) { return subject.gap != Gap::kMetLate; }
+
 bool any_subjects(std::span<const Segment> segments) {
-  return std::ranges::any_of(segments, [](const Segment& s) { return !s.subjects.empty(); });
+  return std::ranges::any_of(
+      segments, [](const Segment& s) { return std::ranges::any_of(s.subjects, is_exported); });
 }
 
 }  // namespace
@@ -32,7 +35,7 @@ void Ledger::append(std::vector<Draft> drafts) {
 }
 
 void Ledger::append(Segment segment, std::span<const Asset> new_assets) {
-  has_subjects_ |= !segment.subjects.empty();
+  has_subjects_ |= any_subjects({&segment, 1});
   segments_.push_back(std::move(segment));
   assets_.insert(assets_.end(), new_assets.begin(), new_assets.end());
 }
@@ -46,7 +49,7 @@ void Ledger::take_back() {
   if (segments_.empty()) fail("the ledger has nothing to take back");
   assets_.resize(segments_.back().first_asset);
   segments_.pop_back();
-  has_subjects_ = any_subjects(segments_);
+  has_subjects_ = has_subjects_ && any_subjects(segments_);
 }
 
 size_t Ledger::transfer_count() const {
@@ -95,16 +98,17 @@ std::vector<Total> Ledger::totals() const {
 }
 
 History Ledger::history(AccountId account) const {
-  if (!has_subjects_) return History::kUnknown;
-  const Subject* found = subject(account);
-  if (found == nullptr) return History::kFragment;
+  const Subject* found = record_of(account);
+  if (found == nullptr) return has_subjects_ ? History::kFragment : History::kUnknown;
   return found->gap == Gap::kNone ? History::kWhole : History::kPartial;
 }
 
 std::vector<AccountId> Ledger::subjects() const {
   std::vector<AccountId> accounts;
   for (const Segment& segment : segments_) {
-    for (const Subject& subject : segment.subjects) accounts.push_back(subject.account);
+    for (const Subject& subject : segment.subjects) {
+      if (is_exported(subject)) accounts.push_back(subject.account);
+    }
   }
   std::ranges::sort(accounts);
   accounts.erase(std::ranges::unique(accounts).begin(), accounts.end());
@@ -112,6 +116,11 @@ std::vector<AccountId> Ledger::subjects() const {
 }
 
 const Subject* Ledger::subject(AccountId account) const {
+  const Subject* found = record_of(account);
+  return found != nullptr && is_exported(*found) ? found : nullptr;
+}
+
+const Subject* Ledger::record_of(AccountId account) const {
   for (const Segment& segment : std::views::reverse(segments_)) {
     const auto found = std::ranges::lower_bound(segment.subjects, account, {}, &Subject::account);
     if (found != segment.subjects.end() && found->account == account) return &*found;
@@ -123,7 +132,7 @@ void Ledger::set_subjects(std::vector<Subject> subjects) {
   if (segments_.empty()) append({});
   std::ranges::sort(subjects, {}, &Subject::account);
   segments_.back().subjects = Column<Subject>(std::move(subjects));
-  has_subjects_ = any_subjects(segments_);
+  has_subjects_ = any_subjects(std::span(segments_).last(has_subjects_ ? segments_.size() : 1));
 }
 
 Ledger Ledger::filtered(const std::function<bool(const Segment&, size_t row)>& keep) const {

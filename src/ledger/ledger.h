@@ -16,7 +16,7 @@ namespace chainsift {
 enum class History : uint8_t {
   kUnknown,   // The input does not say, as with a plain table.
   kWhole,     // The subject of an export, with no sign of anything missing.
-  kPartial,   // The subject of an export that is known to lack something.
+  kPartial,   // It is known to lack something: by its exports, or by a node's nonces.
   kFragment,  // Seen only as a counterparty in others' exports.
 };
 
@@ -55,7 +55,8 @@ class Ledger {
   std::vector<AccountId> subjects() const;
   // What its exports cover and lack; null for an account that is not a subject.
   const Subject* subject(AccountId account) const;
-  // Sets the subjects of the last append, with which they are taken back.
+  // Sets the subjects of the last append, with which they are taken back. Those with Gap::kMetLate
+  // only become partial.
   void set_subjects(std::vector<Subject> subjects);
 
   // A new ledger of the chosen transfers, holding only the accounts that they name.
@@ -63,6 +64,7 @@ class Ledger {
 
  private:
   const Segment& home_of(AccountId account) const;
+  const Subject* record_of(AccountId account) const;
 
   std::string chain_;
   std::vector<Asset> assets_{Asset{}};

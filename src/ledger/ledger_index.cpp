@@ -61,12 +61,14 @@ std::vector<Neighbour> LedgerIndex::neighbours(AccountId account) const {
   return all;
 }
 
-bool LedgerIndex::linked(AccountId first, AccountId second) const {
-  bool found = false;
+uint32_t LedgerIndex::transfers_between(AccountId first, AccountId second) const {
+  uint32_t transfers = 0;
   each_slot(first, [&](uint32_t, const SegmentIndex& index, size_t slot) {
-    found |= std::ranges::binary_search(index.neighbours_in(slot), second, {}, &Neighbour::account);
+    const std::span<const Neighbour> list = index.neighbours_in(slot);
+    const auto found = std::ranges::lower_bound(list, second, {}, &Neighbour::account);
+    if (found != list.end() && found->account == second) transfers += found->transfers();
   });
-  return found;
+  return transfers;
 }
 
 std::vector<LedgerRow> LedgerIndex::rows(AccountId account) const {

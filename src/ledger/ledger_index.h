@@ -27,7 +27,10 @@ class LedgerIndex {
 
   Degree degree(AccountId account) const;
   std::vector<Neighbour> neighbours(AccountId account) const;
-  bool linked(AccountId first, AccountId second) const;
+  uint32_t transfers_between(AccountId first, AccountId second) const;
+  bool linked(AccountId first, AccountId second) const {
+    return transfers_between(first, second) > 0;
+  }
 
   // Once each, in time order.
   std::vector<LedgerRow> rows(AccountId account) const;

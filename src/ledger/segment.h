@@ -15,6 +15,7 @@ enum class Gap : uint8_t {
   kRowCap,          // An export stops at its exporter's limit.
   kNoTransactions,  // There are internal transfers only.
   kOverspent,       // It spends far more than it receives.
+  kMetLate,         // A node's nonces show earlier transactions. Such an account is no subject.
 };
 
 // An account that some input was exported for.

@@ -137,6 +137,11 @@ StoreWriter::~StoreWriter() {
 
 void StoreWriter::commit(Ledger ledger, std::string memo) {
   merge_small_segments(ledger);
+  stage(std::move(ledger));
+  commit_staged(std::move(memo));
+}
+
+const Ledger& StoreWriter::stage(Ledger ledger) {
   const auto same = [](const Segment& a, const Segment& b) {
     return a.index_slot == b.index_slot && a.subjects.data() == b.subjects.data();
   };
@@ -152,13 +157,19 @@ void StoreWriter::commit(Ledger ledger, std::string memo) {
     fresh.emplace(fresh.begin(), last, std::vector(assets.begin(), assets.end()));
     ledger.take_back();
   }
-  Snapshot next{std::move(ledger), std::move(memo), snapshot_.files, snapshot_.next_number};
+  Snapshot next{std::move(ledger), {}, snapshot_.files, snapshot_.next_number};
   next.files.resize(kept);
   for (auto& [segment, assets] : fresh) {
     next.files.push_back(
         write_segment(path_, next.next_number++, std::move(segment), assets, next.ledger));
   }
-  publish(std::move(next));
+  staged_ = std::move(next);
+  return staged_.ledger;
+}
+
+void StoreWriter::commit_staged(std::string memo) {
+  staged_.memo = std::move(memo);
+  publish(staged_);
   remove_unlisted_files();
 }
 

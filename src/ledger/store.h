@@ -45,6 +45,11 @@ class StoreWriter {
   // small segments are merged.
   void commit(Ledger ledger, std::string memo);
 
+  // The same in two steps, and with no merging. The first writes and indexes the new segments, and
+  // gives the ledger as the store will hold it. Until the second, the store is as it was.
+  const Ledger& stage(Ledger ledger);
+  void commit_staged(std::string memo);
+
  private:
   struct Lock {
     int folder = -1;
@@ -59,6 +64,7 @@ class StoreWriter {
   bool made_folder_ = false;
   bool made_store_ = false;
   Snapshot snapshot_;
+  Snapshot staged_;
 };
 
 }  // namespace chainsift

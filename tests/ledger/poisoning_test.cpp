@@ -138,6 +138,24 @@ std::vector<std::string> describe(const Ledger& ledger, const GraphView& view, b
   return lines;
 }
 
+// Also holds the counts that join no list to the lists.
+void expect_as_afresh(const Graph& graph, const Ledger& ledger) {
+  const Graph fresh(ledger, {kNativeAsset});
+  const auto transfers = [](const Neighbour& n) { return std::pair(n.account, n.transfers()); };
+  const auto when = [](const Event& e) { return std::pair<AccountId, Time>(e.other, e.time); };
+  for (AccountId a = 0; a < ledger.account_count(); ++a) {
+    ASSERT_EQ(graph.party_count(a), fresh.neighbours(a).size());
+    ASSERT_EQ(graph.degree(a).total(), fresh.degree(a).total());
+    ASSERT_TRUE(std::ranges::equal(graph.history(a), fresh.history(a), {}, when, when));
+    ASSERT_TRUE(
+        std::ranges::equal(graph.neighbours(a), fresh.neighbours(a), {}, transfers, transfers));
+    std::vector<uint32_t> counts(ledger.account_count());
+    for (const Neighbour& n : fresh.neighbours(a)) counts[n.account] = n.transfers();
+    for (AccountId b = 0; b < counts.size(); ++b)
+      ASSERT_EQ(graph.transfers_between(a, b), counts[b]);
+  }
+}
+
 TEST(Poisoning, TheGraphIsThatOfTheCleanLedgerHoweverTheRowsArrive) {
   for (uint64_t seed = 0; seed < 5; ++seed) {
     Random random(seed);
@@ -159,10 +177,14 @@ TEST(Poisoning, TheGraphIsThatOfTheCleanLedgerHoweverTheRowsArrive) {
     }
     random.shuffle(all);
     Ledger in_steps;
+    Graph carried(in_steps, {kNativeAsset});
     for (size_t done = 0; done < all.size();) {
       const size_t size = std::min<size_t>(random.below(60), all.size() - done);
       in_steps.append(drafts_of({all.begin() + done, all.begin() + done + size}));
       done += size;
+      if (random.chance(0.3)) in_steps.merge_from(random.below(in_steps.segments().size()));
+      carried = Graph(in_steps, {kNativeAsset}, std::move(carried));
+      expect_as_afresh(carried, in_steps);
     }
     const Ledger at_once = ledger_of(all);
     for (const GraphView& view : {GraphView{kNativeAsset}, GraphView{std::nullopt, false}}) {
