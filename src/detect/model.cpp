@@ -19,6 +19,7 @@ Model parse_body(std::string_view body) {
   model.basis = Basis::load(reader);
   model.pipeline = Pipeline::load(reader);
   model.calibration = Calibration::load(reader);
+  if (!reader.at_end()) model.reference = Reference::load(reader, model.pipeline);
   Reader::expect(reader.at_end());
   return model;
 }
@@ -36,6 +37,7 @@ std::string model_bytes(const Model& model) {
   model.basis.save(body);
   model.pipeline.save(body);
   model.calibration.save(body);
+  model.reference.save(body);
   return kSeal.close(body.bytes());
 }
 

@@ -5,6 +5,7 @@
 #include "detect/basis.h"
 #include "detect/calibration.h"
 #include "detect/pipeline.h"
+#include "detect/reference.h"
 
 namespace chainsift {
 
@@ -15,6 +16,7 @@ struct Model {
   Basis basis;
   Pipeline pipeline;
   Calibration calibration;
+  Reference reference;
 };
 
 std::string model_bytes(const Model& model);

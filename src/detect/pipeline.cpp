@@ -152,6 +152,12 @@ std::vector<float> Pipeline::log_odds(Workspace& workspace, std::span<const Acco
   return all;
 }
 
+std::vector<float> Pipeline::log_odds_of(Matrix rows) const {
+  if (fusion) rows = fusion->apply(std::move(rows));
+  if (classifier) return classifier->log_odds(rows);
+  return {rows.values().begin(), rows.values().end()};
+}
+
 void Pipeline::save(Writer& writer) const {
   writer.value<uint32_t>(families.size());
   for (const NamedFamily& named : families) named.save(writer);

@@ -35,6 +35,7 @@ struct Pipeline {
   Matrix rows(Workspace& workspace, std::span<const AccountId> accounts) const;
   std::vector<float> log_odds(Workspace& workspace, std::span<const AccountId> accounts,
                               LabelColumns labels = LabelColumns::kFilled) const;
+  std::vector<float> log_odds_of(Matrix rows) const;
 
   // Hands the rows over a block at a time, so that no table of all accounts is ever held.
   void for_each_block(
