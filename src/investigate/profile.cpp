@@ -9,8 +9,6 @@
 #include "investigate/mixing.h"
 
 namespace chainsift {
-namespace {
-
 Bearing bearing_of(const Dealing& dealing, const Known& other, bool itself_listed) {
   // Scams send their victims bait, or the fee with which to be robbed.
   constexpr double kBaitShare = 0.1;
@@ -24,8 +22,6 @@ Bearing bearing_of(const Dealing& dealing, const Known& other, bool itself_liste
   if (received > excused) return Bearing::kRisk;
   return other.nature == Nature::kScam && sent > received ? Bearing::kLoss : Bearing::kNeutral;
 }
-
-}  // namespace
 
 void Turnover::add(bool is_spend, double amount) {
   ++(is_spend ? spends : receipts);

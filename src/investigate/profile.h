@@ -48,6 +48,8 @@ struct Dealing {
   bool empty_receipts = true;  // It was only sent transfers of zero, which nobody can refuse.
 };
 
+Bearing bearing_of(const Dealing& dealing, const Known& other, bool itself_listed);
+
 struct AssetUse {
   AssetId asset;
   Turnover turnover;

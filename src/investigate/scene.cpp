@@ -42,12 +42,15 @@ std::optional<AssetId> Scene::asset_for(AccountId account, const std::string& as
 }
 
 std::string Scene::unit(std::optional<AssetId> asset) const {
-  if (!asset) return "";
-  if (*asset == kNativeAsset) {
-    const Chain* chain = find_chain(ledger_.chain());
+  return asset ? unit_of(ledger_, *asset) : "";
+}
+
+std::string unit_of(const Ledger& ledger, AssetId asset) {
+  if (asset == kNativeAsset) {
+    const Chain* chain = find_chain(ledger.chain());
     return std::string(chain != nullptr ? chain->coin : "coins");
   }
-  const Asset& token = ledger_.assets()[*asset];
+  const Asset& token = ledger.assets()[asset];
   return (token.base_units ? "base units of " : "") +
          (token.symbol.empty() ? token.id : token.symbol);
 }

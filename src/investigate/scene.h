@@ -23,7 +23,6 @@ class Scene {
   // The asset that is `asked` for by contract or symbol. Otherwise the usual one if the account
   // moved any, or else the one that it moved most often. None in a ledger with no amounts.
   std::optional<AssetId> asset_for(AccountId account, const std::string& asked) const;
-  // What to write after an amount. A token's symbol is whatever its maker chose.
   std::string unit(std::optional<AssetId> asset) const;
 
  private:
@@ -31,6 +30,9 @@ class Scene {
   std::optional<AssetId> usual_asset_;
   Graph usual_graph_;
 };
+
+// What to write after an amount. A token's symbol is whatever its maker chose.
+std::string unit_of(const Ledger& ledger, AssetId asset);
 
 // About six significant digits, with commas and no exponent unless it is tiny or vast.
 std::string format_amount(double amount);
