@@ -90,7 +90,7 @@ int parse_and_run(int argc, const char* const* argv) {
   app.get_formatter()->right_column_width(66);
 
   int threads = 0;
-  const Options everywhere = {{"threads", &threads, "Threads to use; 0 is every core", 0, 4096}};
+  const Options everywhere = {threads_option(threads)};
   Recipe plain;
   const Options recipe_options = plain.options();
   const std::vector<std::unique_ptr<Command>> commands = all_commands();

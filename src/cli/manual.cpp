@@ -60,18 +60,6 @@ std::string value_name(const Option& option) {
   return option.choices.empty() ? "TEXT" : "NAME";
 }
 
-std::string explain(const Option& option) {
-  std::string text = option.help + ".";
-  if (!option.choices.empty())
-    text += fmt::format(" Choices: {}.", fmt::join(option.choices, ", "));
-  if (option.min < option.max) text += fmt::format(" From {} to {}.", option.min, option.max);
-  const std::string value = option.get();
-  if (!value.empty() && value != "0" && value != "false" && value != "-") {
-    text += fmt::format(" Default: {}.", value);
-  }
-  return text;
-}
-
 std::string manual_text(const std::vector<std::unique_ptr<Command>>& commands,
                         const Options& everywhere, const Options& recipe_options) {
   std::string text =

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "cli/command.h"
+#include "jobs/options.h"
 
 namespace chainsift {
 
@@ -10,8 +11,6 @@ namespace chainsift {
 std::string spelling(const Option& option);
 // "N", "FILE" and so on; empty for a switch.
 std::string value_name(const Option& option);
-// Its help, with its choices, bounds and default.
-std::string explain(const Option& option);
 
 // The text of docs/commands.md.
 std::string manual_text(const std::vector<std::unique_ptr<Command>>& commands,

@@ -1,10 +1,11 @@
 #include <filesystem>
 
 #include "cli/command.h"
-#include "cli/inquiry.h"
+#include "cli/common.h"
 #include "cli/serving.h"
 #include "ingest/files/listing.h"
 #include "investigate/reports.h"
+#include "jobs/inquiry.h"
 
 namespace chainsift {
 namespace {

@@ -1,10 +1,7 @@
-#include <absl/strings/match.h>
-
-#include "base/file.h"
 #include "base/progress.h"
 #include "cli/command.h"
-#include "cli/inquiry.h"
-#include "investigate/reports.h"
+#include "cli/common.h"
+#include "jobs/trace.h"
 
 namespace chainsift {
 namespace {
@@ -19,49 +16,33 @@ class TraceCommand : public Command {
   }
 
   Syntax syntax() override {
-    return {Options{address_positional(address_)} + input_.positionals(),
-            Options{labels_option(label_paths_, "Known accounts; the trace stops at services"),
+    return {Options{address_positional(job_.address)} + job_.input.positionals(),
+            Options{labels_option(job_.label_paths, "Known accounts; the trace stops at services"),
                     output_option(output_,
                                   "The .csv, .parquet, .jsonl, .json or .graphml file to write"),
                     json_option(json_)} +
-                settings_.options() + input_.settings.options()};
+                job_.options() + job_.input.settings.options()};
   }
 
   void run() override {
-    const bool graphml = absl::EndsWithIgnoreCase(output_, ".graphml");
-    const bool json = absl::EndsWithIgnoreCase(output_, ".json") || (json_ && output_ == "-");
     std::optional<TableFormat> table;
-    if (!graphml && !json && output_ != "-") table = output_format(output_, json_);
-    check_output(output_, {input_.paths, label_paths_});
-    const LabelsAndServices given = read_any_labels(label_paths_);
-    const Ledger ledger = input_.read();
-    const AccountId account = find_account(ledger, address_, given.labels);
-    note_matches(given, ledger);
-    const KnownAccounts known(given.labels, ledger, given.services);
-    const Scene scene(ledger, std::nullopt);
-    const Trace trace = trace_funds(scene, known, account, settings_);
-
+    if (output_ != "-" && !TracedFunds::is_document(output_)) table = output_format(output_, json_);
+    check_output(output_, {job_.input.paths, job_.label_paths});
+    const TracedFunds traced(job_);
     if (table) {
-      TableWriter writer(output_, *table);
-      write_steps(scene, known, trace, writer);
-      writer.commit();
-    } else if (graphml) {
-      write_file(output_, trace_graphml(scene, known, trace));
-    } else if (json) {
-      write_file(output_, trace_json(scene, known, trace,
-                                     record_of_inputs(input_, ledger, label_paths_) +
-                                         values_of(settings_.options())));
+      traced.write([&] { return TableWriter(output_, *table); });
+    } else if (output_ != "-") {
+      traced.save(output_);
+    } else if (json_) {
+      print(traced.json());
     } else {
-      return print(trace_text(scene, known, trace));
+      return print(traced.text());
     }
-    note(trace_summary(scene, trace));
+    note(traced.summary());
   }
 
  private:
-  std::string address_;
-  Input input_;
-  std::vector<std::string> label_paths_;
-  TraceSettings settings_;
+  TraceJob job_;
   std::string output_ = "-";
   bool json_ = false;
 };

@@ -1,12 +1,11 @@
-#include <absl/strings/str_split.h>
+#include <fmt/format.h>
 #include <nlohmann/json.hpp>
 
-#include "base/error.h"
 #include "base/progress.h"
 #include "cli/command.h"
 #include "cli/common.h"
 #include "evaluate/summary.h"
-#include "ingest/read_labels.h"
+#include "jobs/train.h"
 
 namespace chainsift {
 namespace {
@@ -22,81 +21,37 @@ class Train : public Command {
   }
 
   Syntax syntax() override {
-    return {input_.positionals(),
-            Options{labels_option(label_paths_, "Known accounts to learn from"),
-                    output_option(output_, "The model file to write"),
-                    method_option(method_),
-                    {"group-column", &group_column_,
-                     "Keep to the false-alarm rate (1% unless told) in each group of normal "
-                     "accounts that this column of the label file names"},
-                    asset_option(asset_),
-                    seed_option(seed_),
-                    json_option(json_)} +
-                input_.settings.options(),
+    return {job_.input.positionals(),
+            Options{labels_option(job_.label_paths, "Known accounts to learn from"),
+                    output_option(output_, "The model file to write")} +
+                job_.options() + Options{json_option(json_)} + job_.input.settings.options(),
             {"output"},
-            &flags_};
+            &job_.recipe};
   }
 
   void run() override {
-    Recipe recipe = make_recipe(method_, flags_);
-    recipe.threshold_by_group = !group_column_.empty();
-    if (recipe.threshold_by_group && recipe.threshold != "held-out") {
-      fail<UsageError>("--group-column needs --threshold held-out");
-    }
-    if (label_paths_.empty() && !recipe.is_anomaly_score()) {
-      fail<UsageError>("--labels is required. Only --method reconstruction-error needs none");
-    }
-    check_output(output_, {input_.paths, label_paths_});
-    const Labels labels =
-        label_paths_.empty() ? Labels() : read_labels(label_paths_, group_column_);
-    const Ledger ledger = input_.read();
-    std::vector<LabelledAccount> labelled;
-    if (!label_paths_.empty()) labelled = match_and_note(labels, ledger, LabelUse::kLearning);
-
-    const Basis basis = choose_basis(ledger, accounts_of(labelled), asset_);
-    Trainer trainer(ledger, basis, seed_);
-    const Model model = trainer.train(recipe, labelled);
+    job_.checked_recipe();
+    check_output(output_, {job_.input.paths, job_.label_paths});
+    const auto [model, labelled_accounts, held_out] = job_.run();
     save_model(model, output_);
-
-    nlohmann::ordered_json held_out;
-    if (!trainer.holdouts().empty()) {
-      const Evaluation evaluation = held_out_evaluation(model, trainer, seed_);
-      for (const std::string_view line :
-           absl::StrSplit(held_out_text(evaluation), '\n', absl::SkipEmpty())) {
-        note(line);
-      }
-      if (evaluation.methods.front().metrics.true_positives == 0) {
-        note(
-            "This model may flag nothing. Try more labels, another method or a higher "
-            "--false-alarm-rate.");
-      }
-      held_out = nlohmann::ordered_json::parse(evaluation_json(evaluation));
-    }
-
-    const double threshold =
-        model.calibration.score(static_cast<float>(model.calibration.threshold));
-    if (model.pipeline.gan_check) note(describe_gan_check(*model.pipeline.gan_check));
-    note(fmt::format("Asset: {}.", model.basis.describe_asset()));
     note(fmt::format("Wrote {}: {}, which flags scores above {:.3f}.", output_, model.method,
-                     threshold));
+                     threshold_score(model)));
     if (!json_) return;
-    const nlohmann::ordered_json summary = {
+    using Json = nlohmann::ordered_json;
+    const Json summary = {
         {"model", output_},
         {"method", model.method},
-        {"asset", model.basis.asset ? nlohmann::ordered_json(model.basis.asset->id) : nullptr},
-        {"labelled_accounts", labelled.size()},
+        {"asset", model.basis.asset ? Json(model.basis.asset->id) : nullptr},
+        {"labelled_accounts", labelled_accounts},
         {"base_rate", model.calibration.base_rate},
-        {"threshold", threshold},
-        {"held_out", held_out}};
+        {"threshold", threshold_score(model)},
+        {"held_out", held_out ? Json::parse(evaluation_json(*held_out)) : Json()}};
     print(summary.dump(2, ' ', false, nlohmann::json::error_handler_t::replace) + "\n");
   }
 
  private:
-  Input input_;
-  std::vector<std::string> label_paths_;
-  std::string output_, method_, asset_, group_column_;
-  Flags flags_;
-  uint64_t seed_ = 1;
+  TrainJob job_;
+  std::string output_;
   bool json_ = false;
 };
 

@@ -74,13 +74,13 @@ void take_services(LabelFile& file, Labels& services) {
 }
 
 Labels read_files(const std::vector<std::string>& paths, const std::string& group_column,
-                  LabelReport* report, Labels* services) {
+                  LabelReport* report, Labels* services, const MemoryTables& tables) {
   LabelReport found;
   std::vector<Claim> claims;
   const std::vector<InputPath> files = list_files(paths);
   bool has_groups = group_column.empty();
   for (size_t i = 0; i < files.size(); ++i) {
-    LabelFile file(files[i].path, group_column, false);
+    LabelFile file(files[i].path, group_column, false, tables);
     has_groups |= file.has_groups();
     found.rows += file.entries().size();
     if (services != nullptr) take_services(file, *services);
@@ -116,18 +116,19 @@ Labels read_files(const std::vector<std::string>& paths, const std::string& grou
 }  // namespace
 
 Labels read_labels(const std::vector<std::string>& paths, const std::string& group_column,
-                   LabelReport* report) {
-  return read_files(paths, group_column, report, nullptr);
+                   LabelReport* report, const MemoryTables& tables) {
+  return read_files(paths, group_column, report, nullptr, tables);
 }
 
-LabelsAndServices read_labels_and_services(const std::vector<std::string>& paths) {
+LabelsAndServices read_labels_and_services(const std::vector<std::string>& paths,
+                                           const MemoryTables& tables) {
   LabelsAndServices read;
-  read.labels = read_files(paths, "", nullptr, &read.services);
+  read.labels = read_files(paths, "", nullptr, &read.services, tables);
   return read;
 }
 
-std::vector<std::string> read_addresses(const std::string& path) {
-  LabelFile file(path, "", true);
+std::vector<std::string> read_addresses(const std::string& path, const MemoryTables& tables) {
+  LabelFile file(path, "", true, tables);
   std::set<std::string> addresses;
   for (LabelEntry& entry : file.entries()) {
     if (entry.decided) addresses.insert(std::move(entry.label.address));

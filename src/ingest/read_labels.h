@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "ingest/files/memory_table.h"
 #include "ledger/labels.h"
 
 namespace chainsift {
@@ -17,7 +18,7 @@ struct LabelReport {
 // Reads and merges label files and folders, noting conflicts. The labels are in order of address.
 // `group_column`, when named, fills Label::group.
 Labels read_labels(const std::vector<std::string>& paths, const std::string& group_column = "",
-                   LabelReport* report = nullptr);
+                   LabelReport* report = nullptr, const MemoryTables& tables = {});
 
 struct LabelsAndServices {
   Labels labels;
@@ -25,9 +26,10 @@ struct LabelsAndServices {
   // from them, or list or clear them. An address may stand more than once.
   Labels services;
 };
-LabelsAndServices read_labels_and_services(const std::vector<std::string>& paths);
+LabelsAndServices read_labels_and_services(const std::vector<std::string>& paths,
+                                           const MemoryTables& tables = {});
 
 // The canonical addresses of a list or of a table's address column, each once.
-std::vector<std::string> read_addresses(const std::string& path);
+std::vector<std::string> read_addresses(const std::string& path, const MemoryTables& tables = {});
 
 }  // namespace chainsift

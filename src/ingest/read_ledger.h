@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "base/options.h"
+#include "ingest/files/memory_table.h"
 #include "ledger/ledger.h"
 
 namespace chainsift {
@@ -19,6 +20,7 @@ struct ReadSettings {
   std::string chain;
   std::string token;
   bool keep_repeats = false;
+  MemoryTables tables;
 
   Options options();
 };

@@ -80,8 +80,9 @@ class TransferSink : public TableSink {
     observe(layout_, batch, kRowsToObserve, habits_);
     if (habits_.undecided()) observe(layout_, batch, SIZE_MAX, habits_);
     if (habits_.undecided() && !batch.whole_table && !layout_.sparse &&
-        std::filesystem::is_regular_file(file_.path)) {
-      InputFile again(file_.path);
+        (std::filesystem::is_regular_file(file_.path) ||
+         context_.settings.tables.contains(file_.path))) {
+      InputFile again(file_.path, context_.settings.tables);
       read_tables(again, [&](const Header& header) -> std::unique_ptr<TableSink> {
         if (!find_layout(header, context_.choices, source_.file)) return nullptr;
         auto survey = std::make_unique<Survey>(layout_, habits_);
@@ -168,7 +169,7 @@ std::unique_ptr<TableSink> open_transfer_table(const Header& header, const std::
 }
 
 void read_transfer_file(TransferFile& file, const ReadContext& context) {
-  InputFile input(file.path);
+  InputFile input(file.path, context.settings.tables);
   file.remarks = read_tables(input, [&](const Header& header) {
     return open_transfer_table(header, input.name(), file, context);
   });

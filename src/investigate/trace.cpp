@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/caller.h"
 #include "base/error.h"
 #include "base/sort.h"
 #include "base/text.h"
@@ -61,7 +62,10 @@ class Tracer {
       std::vector<Arrival> open = settle(keys);
       // The largest sums go first, so that the limit on work cuts off the smallest.
       std::ranges::stable_sort(open, std::greater(), &Arrival::amount);
-      for (const Arrival& arrival : open) pass_on(arrival);
+      for (const Arrival& arrival : open) {
+        stop_if_interrupted();
+        pass_on(arrival);
+      }
     }
   }
 

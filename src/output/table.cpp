@@ -2,6 +2,7 @@
 
 #include <absl/strings/match.h>
 
+#include <optional>
 #include <utility>
 
 #include "base/error.h"
@@ -20,16 +21,25 @@ TableFormat table_format(const std::string& path) {
 }
 
 struct TableWriter::State {
-  OutputFile file;
-  decltype(&csv_encoder) make_encoder;
+  std::optional<OutputFile> file;
+  decltype(&csv_encoder) make_encoder = nullptr;
   std::vector<std::pair<std::string, size_t>> names_and_types;
   std::unique_ptr<TableEncoder> encoder;
+  std::function<void(const Table&)> take;
 };
 
 TableWriter::TableWriter(const std::string& path, TableFormat format)
-    : state_(new State{OutputFile(path), format == TableFormat::kCsv       ? csv_encoder
-                                         : format == TableFormat::kParquet ? parquet_encoder
-                                                                           : json_lines_encoder}) {}
+    : state_(std::make_unique<State>()) {
+  state_->file.emplace(path);
+  state_->make_encoder = format == TableFormat::kCsv       ? csv_encoder
+                         : format == TableFormat::kParquet ? parquet_encoder
+                                                           : json_lines_encoder;
+}
+
+TableWriter::TableWriter(std::function<void(const Table&)> take)
+    : state_(std::make_unique<State>()) {
+  state_->take = std::move(take);
+}
 
 TableWriter::~TableWriter() = default;
 
@@ -42,18 +52,19 @@ void TableWriter::write(const Table& block) {
     }
     names_and_types.emplace_back(column.name, column.values.index());
   }
-  if (!state_->encoder) {
+  if (state_->names_and_types.empty()) {
     state_->names_and_types = names_and_types;
-    state_->encoder = state_->make_encoder(state_->file, block);
+    if (state_->file) state_->encoder = state_->make_encoder(*state_->file, block);
   }
   if (names_and_types != state_->names_and_types) fail("a table's blocks differ in their columns");
-  state_->encoder->write(block);
+  state_->file ? state_->encoder->write(block) : state_->take(block);
 }
 
 void TableWriter::commit() {
-  if (!state_->encoder) fail("a table needs at least one block");
+  if (state_->names_and_types.empty()) fail("a table needs at least one block");
+  if (!state_->file) return;
   state_->encoder->finish();
-  state_->file.commit();
+  state_->file->commit();
 }
 
 void write_table(const std::string& path, const Table& table) {

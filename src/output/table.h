@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <string_view>
@@ -35,6 +36,8 @@ TableFormat table_format(const std::string& path);
 class TableWriter {
  public:
   TableWriter(const std::string& path, TableFormat format);
+  // Hands each block to `take` instead.
+  explicit TableWriter(std::function<void(const Table&)> take);
   ~TableWriter();
 
   // Every block has the same columns. Write at least one, if only an empty one.
@@ -45,6 +48,9 @@ class TableWriter {
   struct State;
   std::unique_ptr<State> state_;
 };
+
+// For work that opens its output only when it has something to write.
+using OpenWriter = std::function<TableWriter()>;
 
 // A whole table at once, in the format of the path's ending.
 void write_table(const std::string& path, const Table& table);

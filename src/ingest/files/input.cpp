@@ -18,6 +18,7 @@
 #include <filesystem>
 #include <set>
 
+#include "base/caller.h"
 #include "base/parallel.h"
 #include "ingest/files/arrow_check.h"
 #include "ingest/files/reserve.h"
@@ -102,9 +103,14 @@ InputFile::Descriptor::~Descriptor() {
   if (number >= 0) close(number);
 }
 
-InputFile::InputFile(const std::string& path)
-    : name_(path == "-" ? "standard input" : path),
-      descriptor_{path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC)} {
+InputFile::InputFile(const std::string& path, const MemoryTables& tables)
+    : name_(path == "-" ? "standard input" : path) {
+  if (const auto found = tables.find(path); found != tables.end()) {
+    table_ = found->second;
+    ended_ = true;
+    return;
+  }
+  descriptor_.number = path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY | O_CLOEXEC);
   struct stat about{};
   if (descriptor_.number < 0 || fstat(descriptor_.number, &about) != 0) {
     fail("cannot read {}: {}", name_, std::strerror(errno));
@@ -246,16 +252,22 @@ void InputFile::read_chunks(uint64_t first_row, const std::function<Cut(Chunk&)>
 
 void run_jobs(const std::function<std::function<void()>()>& next) {
   using Job = std::function<void()>;
+  Caller* const caller = current_caller();
+  const auto run = [&](const Job& job) {
+    const WorkingFor working(caller);
+    job();
+  };
   const auto make = [&](tbb::flow_control& flow) {
+    const WorkingFor working(caller);
+    stop_if_interrupted();
     Job job = next();
     if (!job) flow.stop();
     return job;
   };
   tbb::this_task_arena::isolate([&] {
-    tbb::parallel_pipeline(
-        thread_count() + 1,
-        tbb::make_filter<void, Job>(tbb::filter_mode::serial_in_order, make) &
-            tbb::make_filter<Job, void>(tbb::filter_mode::parallel, [](const Job& job) { job(); }));
+    tbb::parallel_pipeline(thread_count() + 1,
+                           tbb::make_filter<void, Job>(tbb::filter_mode::serial_in_order, make) &
+                               tbb::make_filter<Job, void>(tbb::filter_mode::parallel, run));
   });
 }
 

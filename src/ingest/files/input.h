@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "ingest/files/listing.h"
+#include "ingest/files/memory_table.h"
 
 namespace arrow::io {
 class InputStream;
@@ -33,13 +34,15 @@ struct Cut {
 };
 
 // The content of a file or of standard input ("-"), decompressed, and in UTF-8 if it had a mark.
+// A path that is among `tables` gives that table, and no bytes.
 class InputFile {
  public:
-  explicit InputFile(const std::string& path);
+  explicit InputFile(const std::string& path, const MemoryTables& tables = {});
   InputFile(const InputFile&) = delete;
   InputFile& operator=(const InputFile&) = delete;
 
   const std::string& name() const { return name_; }
+  const std::shared_ptr<arrow::Table>& table() const { return table_; }
   bool is_parquet() const { return peeked_.starts_with("PAR1"); }
   bool is_json();
 
@@ -67,7 +70,8 @@ class InputFile {
   void blank_code_fence();
 
   std::string name_;
-  Descriptor descriptor_;
+  std::shared_ptr<arrow::Table> table_;
+  Descriptor descriptor_{-1};
   bool plain_file_ = false;  // Neither piped nor compressed.
   std::shared_ptr<arrow::io::InputStream> stream_;
   std::string peeked_;

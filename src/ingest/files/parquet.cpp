@@ -1,269 +1,31 @@
-#include <absl/strings/ascii.h>
-#include <absl/strings/str_join.h>
-#include <arrow/array.h>
 #include <arrow/io/interfaces.h>
 #include <arrow/memory_pool.h>
 #include <arrow/record_batch.h>
-#include <arrow/scalar.h>
+#include <arrow/type.h>
 #include <parquet/arrow/reader.h>
 #include <parquet/exception.h>
 
 #include <algorithm>
-#include <charconv>
-#include <numeric>
 
 #include "base/parallel.h"
 #include "ingest/files/arrow_check.h"
-#include "ingest/files/records.h"
+#include "ingest/files/arrow_rows.h"
 
 namespace chainsift {
 namespace {
 
-constexpr int64_t kBatchRows = 16384;
-// Arrow gives each batch a copy of the whole dictionary, so those batches are large.
-constexpr int64_t kCodedBatchRows = int64_t{1} << 20;
-using Cells = std::vector<std::string_view>;
-
-// Turns Arrow's columns into text, so that one reader of amounts and times serves every file.
-// A float becomes the shortest decimal that gives it back.
-class Texts {
- public:
-  explicit Texts(const std::string& file) : file_(file) {}
-
-  Cells of(const arrow::Array& array) {
-    switch (array.type_id()) {
-      case arrow::Type::STRING:
-        return strings<arrow::StringArray>(array);
-      case arrow::Type::LARGE_STRING:
-        return strings<arrow::LargeStringArray>(array);
-      case arrow::Type::STRING_VIEW:
-        return strings<arrow::StringViewArray>(array);
-      case arrow::Type::BINARY:
-        return bytes<arrow::BinaryArray>(array);
-      case arrow::Type::LARGE_BINARY:
-        return bytes<arrow::LargeBinaryArray>(array);
-      case arrow::Type::BINARY_VIEW:
-        return bytes<arrow::BinaryViewArray>(array);
-      case arrow::Type::FIXED_SIZE_BINARY:
-        return bytes<arrow::FixedSizeBinaryArray>(array);
-      case arrow::Type::INT32:
-        return numbers<int32_t>(array);
-      case arrow::Type::UINT32:
-        return numbers<uint32_t>(array);
-      case arrow::Type::INT64:
-        return numbers<int64_t>(array);
-      case arrow::Type::UINT64:
-        return numbers<uint64_t>(array);
-      case arrow::Type::FLOAT:
-        return numbers<float>(array);
-      case arrow::Type::DOUBLE:
-        return numbers<double>(array);
-      case arrow::Type::TIMESTAMP:
-        return numbers(array, per_second(array));
-      case arrow::Type::BOOL:
-        return each(array,
-                    [&](int64_t i) { return as<arrow::BooleanArray>(array).Value(i) ? "1" : "0"; });
-      case arrow::Type::DECIMAL128:
-        return each(array, [&](int64_t i) {
-          return keep(as<arrow::Decimal128Array>(array).FormatValue(i));
-        });
-      case arrow::Type::DICTIONARY: {
-        const auto& coded = as<arrow::DictionaryArray>(array);
-        const Cells& words = words_of(coded);
-        return each(array, [&](int64_t i) { return words[coded.GetValueIndex(i)]; });
-      }
-      case arrow::Type::LIST:
-        return lists<arrow::ListArray>(array);
-      case arrow::Type::LARGE_LIST:
-        return lists<arrow::LargeListArray>(array);
-      default:
-        return each(
-            array, [&](int64_t i) { return keep(checked(file_, array.GetScalar(i))->ToString()); });
-    }
-  }
-
-  TypedColumn typed(const arrow::Array& array) {
-    if (array.null_count() != 0) return {};
-    const auto size = static_cast<size_t>(array.length());
-    const arrow::ArrayData& data = *array.data();
-    switch (array.type_id()) {
-      case arrow::Type::DOUBLE:
-        return {.doubles = {data.GetValues<double>(1), size}};
-      case arrow::Type::INT64:
-        return {.integers = {data.GetValues<int64_t>(1), size}};
-      case arrow::Type::TIMESTAMP:
-        return {.integers = {data.GetValues<int64_t>(1), size}, .divisor = per_second(array)};
-      case arrow::Type::DICTIONARY: {
-        const auto& coded = as<arrow::DictionaryArray>(array);
-        if (coded.indices()->type()->byte_width() != sizeof(uint32_t)) return {of(array)};
-        return {of(*coded.dictionary()), {data.GetValues<uint32_t>(1), size}};
-      }
-      default:
-        return {of(array)};
-    }
-  }
-
-  // Frees all but the dictionaries, which the next slice of the same batch shares.
-  void next_slice() { store_.clear(); }
-
-  template <class T, class Base>
-  static const T& as(const Base& base) {
-    return static_cast<const T&>(base);
-  }
-
- private:
-  static int64_t per_second(const arrow::Array& times) {
-    constexpr int64_t kPerSecond[] = {1, 1'000, 1'000'000, 1'000'000'000};
-    return kPerSecond[as<arrow::TimestampType>(*times.type()).unit()];
-  }
-
-  const Cells& words_of(const arrow::DictionaryArray& coded) {
-    const auto [at, added] = dictionaries_.try_emplace(coded.data()->dictionary.get());
-    if (added) {
-      Texts lasting(file_);
-      at->second.first = lasting.of(*coded.dictionary());
-      at->second.second = std::move(lasting.store_);
-    }
-    return at->second.first;
-  }
-
-  std::string_view keep(std::string text) { return store_.emplace_back(std::move(text)); }
-
-  template <class Text>
-  static Cells each(const arrow::Array& array, Text text) {
-    Cells cells(array.length());
-    const bool has_nulls = array.null_count() != 0;
-    for (int64_t i = 0; i < array.length(); ++i) {
-      if (!has_nulls || array.IsValid(i)) cells[i] = text(i);
-    }
-    return cells;
-  }
-
-  template <class Array>
-  static Cells strings(const arrow::Array& array) {
-    return each(array, [&](int64_t i) { return trimmed(as<Array>(array).GetView(i)); });
-  }
-
-  // Addresses, hashes and 256-bit amounts come as raw bytes; some writers store text so too.
-  template <class Array>
-  Cells bytes(const arrow::Array& array) {
-    Cells cells = each(array, [&](int64_t i) { return as<Array>(array).GetView(i); });
-    size_t size = 0;
-    for (const std::string_view raw : cells) size += 2 + 2 * raw.size();
-    char* end = store_.emplace_back(size, '\0').data();
-    for (std::string_view& cell : cells) {
-      if (cell.size() != 20 && std::ranges::all_of(cell, absl::ascii_isprint)) {
-        cell = trimmed(cell);
-        continue;
-      }
-      char* start = end;
-      end = std::copy_n("0x", 2, end);
-      for (const uint8_t byte : cell) {
-        *end++ = "0123456789abcdef"[byte >> 4];
-        *end++ = "0123456789abcdef"[byte & 15];
-      }
-      cell = std::string_view(start, end);
-    }
-    return cells;
-  }
-
-  template <class T>
-  Cells numbers(const arrow::Array& array, T divisor = 1) {
-    constexpr size_t kLongest = 25;
-    char* end = store_.emplace_back(array.length() * kLongest, '\0').data();
-    const T* values = array.data()->GetValues<T>(1);
-    return each(array, [&](int64_t i) {
-      char* start = end;
-      const T value = divisor == 1 ? values[i] : values[i] / divisor;
-      // An id that a data frame stored as a float is 100000, not 1e+05.
-      const bool is_id = std::is_same_v<T, double> && value > 0 && value < 1e15 &&
-                         static_cast<T>(static_cast<int64_t>(value)) == value;
-      end = is_id ? std::to_chars(start, start + kLongest, static_cast<int64_t>(value)).ptr
-                  : std::to_chars(start, start + kLongest, value).ptr;
-      return std::string_view(start, end);
-    });
-  }
-
-  template <class Array>
-  Cells lists(const arrow::Array& array) {
-    const auto& list = as<Array>(array);
-    if (list.value_type()->num_fields() > 0) return Cells(array.length());
-    const Cells items = of(*list.values());
-    return each(array, [&](int64_t i) {
-      return keep(
-          absl::StrJoin(std::span(items).subspan(list.value_offset(i), list.value_length(i)), ","));
-    });
-  }
-
-  const std::string& file_;
-  TextStore store_;
-  std::map<const arrow::ArrayData*, std::pair<Cells, TextStore>> dictionaries_;
-};
-
-// A column whose rows become nodes, for tables such as Bitcoin's that hold lists of records.
-class NestedColumn {
- public:
-  NestedColumn(std::string_view name, std::shared_ptr<arrow::Array> array, Texts& texts)
-      : name_(name), array_(std::move(array)) {
-    const arrow::DataType& type = *array_->type();
-    if (type.id() == arrow::Type::STRUCT) {
-      for (int i = 0; i < type.num_fields(); ++i) {
-        parts_.emplace_back(type.field(i)->name(), Texts::as<arrow::StructArray>(*array_).field(i),
-                            texts);
-      }
-    } else if (type.id() == arrow::Type::LIST) {
-      parts_.emplace_back("", Texts::as<arrow::ListArray>(*array_).values(), texts);
-    } else if (type.id() == arrow::Type::LARGE_LIST) {
-      parts_.emplace_back("", Texts::as<arrow::LargeListArray>(*array_).values(), texts);
-    } else {
-      cells_ = texts.of(*array_);
-    }
-  }
-
-  void add(int64_t row, std::vector<Node>& nodes) const {
-    const size_t at = nodes.size();
-    if (parts_.empty()) return nodes.push_back({name_, cells_[row], 1, Node::kScalar});
-    const auto add_items = [&](const auto& list) {
-      for (int64_t i = list.value_offset(row); i < list.value_offset(row + 1); ++i) {
-        parts_[0].add(i, nodes);
-      }
-    };
-    const bool is_object = array_->type_id() == arrow::Type::STRUCT;
-    nodes.push_back({.key = name_, .type = is_object ? Node::kObject : Node::kList});
-    if (is_object) {
-      for (const NestedColumn& part : parts_) part.add(row, nodes);
-    } else if (array_->type_id() == arrow::Type::LIST) {
-      add_items(Texts::as<arrow::ListArray>(*array_));
-    } else {
-      add_items(Texts::as<arrow::LargeListArray>(*array_));
-    }
-    nodes[at].span = nodes.size() - at;
-  }
-
- private:
-  std::string_view name_;
-  std::shared_ptr<arrow::Array> array_;
-  std::vector<NestedColumn> parts_;
-  Cells cells_;
-};
-
 class ParquetReader {
  public:
   ParquetReader(InputFile& input, const OpenTable& open)
-      : name_(input.name()), file_(input.seekable()), records_(name_, open) {
-    metadata_ = open_file()->parquet_reader()->metadata();
+      : name_(input.name()),
+        file_(input.seekable()),
+        metadata_(open_file(nullptr)->parquet_reader()->metadata()),
+        rows_(name_, names(), metadata_->num_rows(), open) {
     const parquet::SchemaDescriptor& schema = *metadata_->schema();
-    for (int i = 0; i < schema.group_node()->field_count(); ++i) {
-      header_.names.push_back(schema.group_node()->field(i)->name());
-    }
-    sink_ = open(header_);
-    if (!sink_) {
-      fail<Unrecognised>("{} has no columns that are known: it has {}", name_,
-                         quoted_cell(absl::StrJoin(header_.names, ", ")));
-    }
     for (int leaf = 0; leaf < schema.num_columns(); ++leaf) {
       const size_t column = schema.group_node()->FieldIndex(*schema.GetColumnRoot(leaf));
-      if (nested() || std::ranges::count(sink_->wanted, column) > 0) leaves_.push_back(leaf);
+      if (rows_.nested() || std::ranges::count(rows_.sink().wanted, column) > 0)
+        leaves_.push_back(leaf);
     }
     choose_batches();
   }
@@ -275,10 +37,9 @@ class ParquetReader {
     }
     // The first group waits with its first batch, which the sink must see before any other.
     std::vector<Group> groups(first_rows.size() - 1);
-    for (size_t g = 0; g < groups.size() && !nested(); ++g) {
+    for (size_t g = 0; g < groups.size() && !rows_.nested(); ++g) {
       if (!advance(groups[g], g)) continue;
-      Texts texts(name_);
-      sink_->preview(to_batch(*groups[g].rows->Slice(0, kBatchRows), first_rows[g], texts));
+      rows_.preview(*groups[g].rows, first_rows[g]);
       break;
     }
     parallel_for(groups.size(), 1, [&](size_t g, size_t) {
@@ -287,7 +48,7 @@ class ParquetReader {
       run_jobs([&]() -> std::function<void()> {
         if (!group.rows && !advance(group, g)) return nullptr;
         const uint64_t first = std::exchange(row, row + group.rows->num_rows());
-        return [this, first, rows = std::move(group.rows)] { take(*rows, first); };
+        return [this, first, rows = std::move(group.rows)] { rows_.take(*rows, first); };
       });
     });
   }
@@ -299,17 +60,22 @@ class ParquetReader {
     std::shared_ptr<arrow::RecordBatch> rows;
   };
 
-  bool nested() const { return sink_ && !sink_->lists.empty(); }
+  std::vector<std::string> names() const {
+    const parquet::schema::GroupNode& columns = *metadata_->schema()->group_node();
+    std::vector<std::string> names(columns.field_count());
+    for (int i = 0; i < columns.field_count(); ++i) names[i] = columns.field(i)->name();
+    return names;
+  }
 
   void choose_batches() {
     bool coded = false;
     std::shared_ptr<arrow::Schema> schema;
-    checked(name_, open_file()->GetSchema(&schema));
-    for (const size_t column : sink_->wanted) {
+    checked(name_, open_file(metadata_)->GetSchema(&schema));
+    for (const size_t column : rows_.sink().wanted) {
       coded |= schema->field(static_cast<int>(column))->type()->id() == arrow::Type::DICTIONARY;
     }
     for (const int leaf : leaves_) {
-      if (!sink_->takes_types || metadata_->num_row_groups() == 0) break;
+      if (!rows_.sink().takes_types || metadata_->num_row_groups() == 0) break;
       // Writers give up on a dictionary that grows large, and then Arrow would have to build one.
       constexpr int64_t kMostBytesEach = 24;
       const auto chunk = metadata_->RowGroup(0)->ColumnChunk(leaf);
@@ -325,22 +91,23 @@ class ParquetReader {
       }
     }
     columns_.set_pre_buffer(false);
-    columns_.set_batch_size(nested() ? kBatchRows / 16 : coded ? kCodedBatchRows : kBatchRows);
+    columns_.set_batch_size(rows_.batch_size(coded));
   }
 
-  std::unique_ptr<parquet::arrow::FileReader> open_file() const {
+  std::unique_ptr<parquet::arrow::FileReader> open_file(
+      const std::shared_ptr<parquet::FileMetaData>& known) const {
     parquet::ReaderProperties bytes(arrow::system_memory_pool());
     bytes.enable_buffered_stream();
     bytes.set_page_checksum_verification(true);
     parquet::arrow::FileReaderBuilder builder;
-    checked(name_, builder.Open(file_, bytes, metadata_));
+    checked(name_, builder.Open(file_, bytes, known));
     return checked(name_,
                    builder.memory_pool(arrow::system_memory_pool())->properties(columns_)->Build());
   }
 
   bool advance(Group& group, size_t number) const {
     if (!group.file) {
-      group.file = open_file();
+      group.file = open_file(metadata_);
       group.batches =
           checked(name_, group.file->GetRecordBatchReader({static_cast<int>(number)}, leaves_));
     }
@@ -349,57 +116,12 @@ class ParquetReader {
     return group.rows != nullptr;
   }
 
-  const arrow::Array& column_of(const arrow::RecordBatch& rows, size_t column) const {
-    const auto array = rows.GetColumnByName(header_.names[column]);
-    if (!array) fail_damaged(name_, "two columns have the same name");
-    return *array;  // The batch keeps it.
-  }
-
-  Batch to_batch(const arrow::RecordBatch& rows, uint64_t first_row, Texts& texts) const {
-    Batch batch;
-    for (const size_t column : sink_->wanted) {
-      batch.columns.push_back(texts.of(column_of(rows, column)));
-    }
-    batch.row_numbers.resize(rows.num_rows());
-    std::iota(batch.row_numbers.begin(), batch.row_numbers.end(), first_row);
-    batch.whole_table = rows.num_rows() == metadata_->num_rows();
-    return batch;
-  }
-
-  void take(const arrow::RecordBatch& rows, uint64_t first_row) {
-    Texts texts(name_);
-    if (sink_->takes_types) {
-      TypedBatch batch{.rows = static_cast<size_t>(rows.num_rows())};
-      for (const size_t column : sink_->wanted) {
-        batch.columns.push_back(texts.typed(column_of(rows, column)));
-      }
-      if (sink_->take_typed(batch)) return;
-    }
-    if (!nested()) {
-      for (int64_t row = 0; row < rows.num_rows(); row += kBatchRows, texts.next_slice()) {
-        sink_->take(to_batch(*rows.Slice(row, kBatchRows), first_row + row, texts));
-      }
-      return;
-    }
-    const NestedColumn table("", checked(name_, rows.ToStructArray()), texts);
-    records_.read(first_row, [&](DocumentSink& sink) {
-      std::vector<Node> nodes;
-      for (int64_t row = 0; row < rows.num_rows(); ++row, nodes.clear()) {
-        table.add(row, nodes);
-        sink.take(nodes.front());
-      }
-      sink.finish();
-    });
-  }
-
   const std::string& name_;
   std::shared_ptr<arrow::io::RandomAccessFile> file_;
-  Records records_;
-  std::shared_ptr<parquet::FileMetaData> metadata_;
-  Header header_;
-  std::unique_ptr<TableSink> sink_;
-  std::vector<int> leaves_;
   parquet::ArrowReaderProperties columns_;
+  std::shared_ptr<parquet::FileMetaData> metadata_;
+  ArrowRows rows_;
+  std::vector<int> leaves_;
 };
 
 }  // namespace

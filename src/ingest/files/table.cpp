@@ -13,7 +13,7 @@ Remarks read_tables(InputFile& input, const OpenTable& open) {
     fail<Unrecognised>("{} is a ZIP archive or a workbook; unpack it, or save it as CSV",
                        input.name());
   }
-  (input.is_parquet() ? read_parquet : read_csv)(input, open);
+  (input.table() ? read_memory_table : input.is_parquet() ? read_parquet : read_csv)(input, open);
   return {};
 }
 

@@ -86,6 +86,7 @@ Remarks read_tables(InputFile& input, const OpenTable& open);
 
 void read_csv(InputFile& input, const OpenTable& open);
 void read_parquet(InputFile& input, const OpenTable& open);
+void read_memory_table(InputFile& input, const OpenTable& open);
 Remarks read_json(InputFile& input, const OpenTable& open);
 
 // Without surrounding white space, no-break and zero-width spaces, and NULs.

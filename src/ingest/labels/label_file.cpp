@@ -37,8 +37,9 @@ bool named_for_sanctions(const std::filesystem::path& file, std::string_view ste
 
 }  // namespace
 
-LabelFile::LabelFile(const std::string& path, std::string group_column, bool addresses_only)
-    : input_(path),
+LabelFile::LabelFile(const std::string& path, std::string group_column, bool addresses_only,
+                     const MemoryTables& tables)
+    : input_(path, tables),
       base_name_(std::filesystem::path(name()).filename()),
       stem_(base_name_.substr(0, base_name_.find('.'))),
       name_verdict_(stem_.size() > 2 ? verdict_of_words(stem_) : Meaning::kUnknownWord),
@@ -61,9 +62,10 @@ LabelFile::LabelFile(const std::string& path, std::string group_column, bool add
     try {
       read_table();
     } catch (const Unrecognised& error) {
+      if (input_.is_parquet() || input_.table())
+        fail("{}; it needs one named address", error.what());
       const std::string_view start = input_.peek(kSniffBytes);
       if (trimmed(start).empty() || start.starts_with("PK\3\4")) throw;
-      if (input_.is_parquet()) fail("{}; it needs one named address", error.what());
       absl::StrContains(start, kSanctionsMark) ? read_sanctions_remarks() : read_plain_list();
     }
   }

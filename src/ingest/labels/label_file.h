@@ -31,7 +31,8 @@ struct LabelEntry {
 class LabelFile {
  public:
   // With `addresses_only`, labels are not looked at.
-  LabelFile(const std::string& path, std::string group_column, bool addresses_only);
+  LabelFile(const std::string& path, std::string group_column, bool addresses_only,
+            const MemoryTables& tables);
 
   const std::string& name() const { return input_.name(); }
   std::vector<LabelEntry>& entries() { return entries_; }

@@ -1,16 +1,16 @@
-#include "cli/inquiry.h"
+#include "jobs/inquiry.h"
 
 #include <absl/crc/crc32c.h>
 
 #include <ctime>
 #include <filesystem>
 
+#include "base/caller.h"
 #include "base/error.h"
 #include "base/file.h"
-#include "base/progress.h"
 #include "base/text.h"
 #include "ingest/files/listing.h"
-#include "investigate/known.h"
+#include "investigate/reports.h"
 
 namespace chainsift {
 namespace {
@@ -28,7 +28,8 @@ std::string describe_file(const std::string& path) {
                      static_cast<uint32_t>(absl::ComputeCrc32c(read_file(path))));
 }
 
-void add_files(std::string_view role, const std::vector<std::string>& paths, Flags& record) {
+void add_files(std::string_view role, const std::vector<std::string>& paths,
+               const MemoryTables& tables, Flags& record) {
   constexpr size_t kMostFiles = 100;
   std::vector<InputPath> files = list_files(paths);
   if (files.size() > kMostFiles) {
@@ -36,14 +37,13 @@ void add_files(std::string_view role, const std::vector<std::string>& paths, Fla
     for (const std::string& path : paths) files.push_back({path});
   }
   for (size_t i = 0; i < files.size(); ++i) {
-    record.emplace_back(files.size() == 1 ? std::string(role) : fmt::format("{} {}", role, i + 1),
-                        describe_file(files[i].path));
+    record.emplace_back(
+        files.size() == 1 ? std::string(role) : fmt::format("{} {}", role, i + 1),
+        tables.contains(files[i].path) ? "a table in memory" : describe_file(files[i].path));
   }
 }
 
 }  // namespace
-
-Option address_positional(std::string& address) { return {"ADDRESS", &address, "The account"}; }
 
 AccountId find_account(const Ledger& ledger, const std::string& address, const Labels& labels) {
   const std::optional<AccountId> account = ledger.find(address);
@@ -55,8 +55,9 @@ AccountId find_account(const Ledger& ledger, const std::string& address, const L
   return *account;
 }
 
-LabelsAndServices read_any_labels(const std::vector<std::string>& paths) {
-  return paths.empty() ? LabelsAndServices() : read_labels_and_services(paths);
+LabelsAndServices read_any_labels(const std::vector<std::string>& paths,
+                                  const MemoryTables& tables) {
+  return paths.empty() ? LabelsAndServices() : read_labels_and_services(paths, tables);
 }
 
 void note_matches(const LabelsAndServices& given, const Ledger& ledger) {
@@ -64,8 +65,17 @@ void note_matches(const LabelsAndServices& given, const Ledger& ledger) {
   if (given.services.empty()) return;
   const auto matched = std::ranges::count_if(
       given.services, [&](const Label& label) { return ledger.find(label.address).has_value(); });
-  note(fmt::format("{} of {} matched the ledger: mixers and the like, neither listed nor cleared.",
-                   with_commas(matched), counted(given.services.size(), "service label")));
+  narrate(
+      fmt::format("{} of {} matched the ledger: mixers and the like, neither listed nor cleared.",
+                  with_commas(matched), counted(given.services.size(), "service label")));
+}
+
+Case::Case(const Job& job, const std::string& address) {
+  LabelsAndServices given = read_any_labels(job.label_paths, job.input.settings.tables);
+  ledger = job.input.read();
+  account = find_account(ledger, address, given.labels);
+  note_matches(given, ledger);
+  known.emplace(std::move(given.labels), ledger, std::move(given.services));
 }
 
 Flags record_of_inputs(const Input& input, const Ledger& ledger,
@@ -75,21 +85,29 @@ Flags record_of_inputs(const Input& input, const Ledger& ledger,
       {"made", format_time(static_cast<Time>(std::time(nullptr)))},
       {"ledger", fmt::format("{} among {}", counted(ledger.transfer_count(), "transfer"),
                              counted(ledger.account_count(), "account"))}};
-  add_files("input", input.paths, record);
+  add_files("input", input.paths, input.settings.tables, record);
   ReadSettings settings = input.settings;
   const Flags usual = values_of(ReadSettings().options());
   for (auto& flag : values_of(settings.options())) {
     if (std::ranges::find(usual, flag) == usual.end()) record.push_back(std::move(flag));
   }
-  if (!label_paths.empty()) add_files("labels", label_paths, record);
+  if (!label_paths.empty()) add_files("labels", label_paths, input.settings.tables, record);
   return record;
+}
+
+std::function<Flags()> record_later(Job job, const Ledger& ledger, Flags more) {
+  for (auto& [name, table] : job.input.settings.tables) table.reset();
+  return [job = std::move(job), &ledger, more = std::move(more)] {
+    return record_of_inputs(job.input, ledger, job.label_paths) + more;
+  };
 }
 
 Flags record_of_model(const ModelChoice& choice, const std::optional<Model>& model) {
   if (!model) return {{"model", "none"}};
-  return {
-      {"model", choice.path().empty() ? "built-in Ethereum model" : describe_file(choice.path())},
-      {"method", model->method}};
+  return {{"model", choice.is_given()       ? "a model in memory"
+                    : choice.path().empty() ? "built-in Ethereum model"
+                                            : describe_file(choice.path())},
+          {"method", model->method}};
 }
 
 }  // namespace chainsift

@@ -13,6 +13,10 @@ class ModelChoice {
   Option option();
   const std::string& path() const { return path_; }
 
+  // A model in memory, in place of a path.
+  void give(Model model);
+  bool is_given() const { return given_; }
+
   // Before the ledger is read, so that a bad file fails early.
   void load();
   // The model for this ledger, with the labels taken in. There is none when the built-in one cannot
@@ -22,6 +26,7 @@ class ModelChoice {
  private:
   std::string path_;
   std::optional<Model> model_;
+  bool given_ = false;
 };
 
 }  // namespace chainsift

@@ -1,4 +1,4 @@
-#include "cli/model_choice.h"
+#include "jobs/model_choice.h"
 
 #include "base/error.h"
 #include "base/progress.h"
@@ -44,12 +44,17 @@ Option ModelChoice::option() {
           "The model that `train` wrote, or 'none'; otherwise the built-in Ethereum model"};
 }
 
+void ModelChoice::give(Model model) {
+  model_ = std::move(model);
+  given_ = true;
+}
+
 void ModelChoice::load() {
   if (!path_.empty() && path_ != kNoModel) model_ = load_model(path_);
 }
 
 std::optional<Model> ModelChoice::take(const Ledger& ledger, const std::optional<Labels>& labels) {
-  if (path_.empty()) model_ = builtin_for(ledger, labels.has_value());
+  if (path_.empty() && !given_) model_ = builtin_for(ledger, labels.has_value());
   if (model_ && labels) model_->pipeline.take_labels(*labels);
   if (!model_ && labels) note("With no model, only listed accounts have a score.");
   return std::move(model_);
