@@ -28,7 +28,7 @@ if(CHAINSIFT_SANITIZE)
   add_link_options(-fsanitize=address,undefined)
 endif()
 
-foreach(package absl Arrow Parquet CLI11 Eigen3 fmt hwy nlohmann_json simdjson TBB yaml-cpp)
+foreach(package absl Arrow Parquet CLI11 Crc32c Eigen3 fmt hwy nlohmann_json simdjson TBB yaml-cpp)
   find_package(${package} CONFIG REQUIRED)
 endforeach()
 find_library(LIGHTGBM_LIBRARY _lightgbm REQUIRED)
@@ -47,7 +47,7 @@ function(add_layer name)
   set(layers ${layers} ${name} PARENT_SCOPE)
 endfunction()
 
-add_layer(base LIBRARIES TBB::tbb hwy::hwy hwy::hwy_contrib absl::crc32c absl::strings)
+add_layer(base LIBRARIES TBB::tbb hwy::hwy hwy::hwy_contrib Crc32c::crc32c absl::strings)
 add_layer(output USES base
   LIBRARIES Arrow::arrow_shared Parquet::parquet_shared nlohmann_json::nlohmann_json absl::strings)
 add_layer(ledger USES base LIBRARIES absl::flat_hash_map absl::strings absl::time hwy::hwy crypto)

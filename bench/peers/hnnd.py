@@ -1,4 +1,4 @@
-"""HNND in Polars, PyTorch and LightGBM, with an SDA of 48 then 32 and 300 trees.
+"""HNND in Polars, PyTorch and LightGBM, with an SDA of 64 then 64 and 300 trees.
 
 Usage: hnnd.py TRANSFERS LABELS SCORES
 """
@@ -147,7 +147,7 @@ def structural_embeddings(rows: np.ndarray, links: sparse.csr_array) -> np.ndarr
 def denoising_layer(rows: Tensor, width: int) -> nn.Module:
     encoder = nn.Sequential(nn.Linear(rows.shape[1], width), nn.Tanh())
     both = nn.Sequential(encoder, nn.Linear(width, rows.shape[1]))
-    batches = (rows[torch.randint(len(rows), (256,))] for _ in range(600))
+    batches = (rows[torch.randint(len(rows), (256,))] for _ in range(1000))
     fit(both, 0.005, (functional.mse_loss(both(b + 0.1 * torch.randn_like(b)), b) for b in batches))
     return encoder.requires_grad_(False)
 
@@ -171,8 +171,8 @@ def main(transfers: str, labels: str, output: str) -> None:
     lap("graph autoencoder")
 
     rows = torch.from_numpy(np.hstack([part[accounts] for part in parts]))
-    first = denoising_layer(rows, 48)
-    sda = nn.Sequential(first, denoising_layer(first(rows), 32))
+    first = denoising_layer(rows, 64)
+    sda = nn.Sequential(first, denoising_layer(first(rows), 64))
     settings = {"objective": "binary", "num_leaves": 50, "learning_rate": 0.03, "verbose": -1}
     model = lightgbm.train(settings, lightgbm.Dataset(sda(rows).numpy(), abnormal), 300)
     lap("SDA and trees")

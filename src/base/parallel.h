@@ -16,4 +16,8 @@ void parallel_for(size_t count, size_t grain, const std::function<void(size_t, s
 
 constexpr size_t piece_count(size_t count, size_t grain) { return (count + grain - 1) / grain; }
 
+// Starts task(0), task(1) and so on in that order. Each stays on one thread, whatever parallel work
+// it calls, so that its data stays in that core's cache.
+void parallel_tasks(size_t count, const std::function<void(size_t)>& task);
+
 }  // namespace chainsift

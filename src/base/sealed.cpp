@@ -1,6 +1,6 @@
 #include "base/sealed.h"
 
-#include <absl/crc/crc32c.h>
+#include <crc32c/crc32c.h>
 
 #include "base/archive.h"
 #include "base/error.h"
@@ -8,7 +8,7 @@
 namespace chainsift {
 
 uint32_t checksum(std::string_view bytes, uint32_t before) {
-  return uint32_t{absl::ExtendCrc32c(absl::crc32c_t{before}, bytes)};
+  return crc32c::Extend(before, reinterpret_cast<const uint8_t*>(bytes.data()), bytes.size());
 }
 
 std::string Seal::close(std::string_view body) const {

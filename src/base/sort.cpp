@@ -18,6 +18,7 @@ void sort_ascending(std::span<Key> keys) {
 
 void sort_keys(std::span<uint32_t> keys) { sort_ascending(keys); }
 void sort_keys(std::span<uint64_t> keys) { sort_ascending(keys); }
+void sort_keys(std::span<double> keys) { sort_ascending(keys); }
 
 std::vector<uint32_t> order_of(std::span<const uint64_t> keys) {
   std::vector<hwy::K64V64> pairs(keys.size());

@@ -9,6 +9,7 @@ namespace chainsift {
 // Ascending, on one thread, and several times as fast as std::sort.
 void sort_keys(std::span<uint32_t> keys);
 void sort_keys(std::span<uint64_t> keys);
+void sort_keys(std::span<double> keys);
 
 // The positions of the keys, from the smallest key's to the largest's. Equal keys come in any
 // order.

@@ -130,19 +130,41 @@ std::vector<float> Pipeline::log_odds(Workspace& workspace, std::span<const Acco
     return workspace.graph().degree(account).total() > kHubTransfers;
   };
   std::array<std::vector<AccountId>, 2> groups;
+  groups[0].reserve(accounts.size());
   for (const AccountId account : accounts) groups[is_hub(account)].push_back(account);
-  std::array<std::vector<float>, 2> results;
-  for (const size_t group : {0, 1}) {
-    for_each_block(workspace, groups[group],
-                   [&](std::span<const AccountId> /*block*/, Matrix rows) {
-                     if (labels == LabelColumns::kBlank) blank_label_columns(rows);
-                     if (fusion) rows = fusion->apply(std::move(rows));
-                     const auto add = [&](std::span<const float> more) {
-                       results[group].insert(results[group].end(), more.begin(), more.end());
-                     };
-                     classifier ? add(classifier->log_odds(rows)) : add(rows.values());
-                   });
+  std::array results{std::vector<float>(groups[0].size()), std::vector<float>(groups[1].size())};
+  const auto judge = [&](size_t group, std::span<const AccountId> block, Matrix rows) {
+    if (labels == LabelColumns::kBlank) blank_label_columns(rows);
+    if (fusion) rows = fusion->apply(std::move(rows));
+    float* const out = &results[group][block.data() - groups[group].data()];
+    classifier ? std::ranges::copy(classifier->log_odds(rows), out).out
+               : std::ranges::copy(rows.values(), out).out;
+  };
+
+  workspace.expect(accounts.size());
+  if (workspace.expects_all()) {
+    // A tile's rows go from the families to the classifier without leaving the cache.
+    constexpr size_t kTile = 512;
+    const size_t hubs = groups[1].size();
+    rows(workspace, accounts.first(1));
+    Progress progress("Describing accounts", accounts.size());
+    parallel_tasks(hubs + piece_count(groups[0].size(), kTile), [&](size_t task) {
+      const std::span<const AccountId> rest =
+          task < hubs ? std::span(groups[1]).subspan(task, 1)
+                      : std::span(groups[0]).subspan((task - hubs) * kTile);
+      const auto tile = rest.first(std::min(kTile, rest.size()));
+      judge(task < hubs, tile, rows(workspace, tile));
+      progress.advance(tile.size());
+    });
+    workspace.expect(0);
+  } else {
+    for (const size_t group : {0, 1}) {
+      for_each_block(workspace, groups[group], [&](std::span<const AccountId> block, Matrix rows) {
+        judge(group, block, std::move(rows));
+      });
+    }
   }
+
   std::vector<float> all(accounts.size());
   std::array<size_t, 2> next{};
   for (size_t i = 0; i < accounts.size(); ++i) {

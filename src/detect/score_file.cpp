@@ -128,11 +128,14 @@ void write_scores(TableWriter& writer, const Workspace& workspace,
   for (size_t first = 0; first < verdicts.size(); first += kBlock) {
     std::vector<Row> rows(std::min(kBlock, verdicts.size() - first));
     parallel_for(rows.size(), 4096, [&](size_t begin, size_t end) {
+      // In a loop of their own, the waits for addresses overlap.
+      for (size_t i = begin; i < end; ++i)
+        rows[i].address = ledger.address(verdicts[first + i].account);
       for (size_t i = begin; i < end; ++i) {
         const Verdict& verdict = verdicts[first + i];
         const bool known = screened[verdict.account];
         const auto found = known ? dealings.find(verdict.account) : dealings.end();
-        rows[i] = {ledger.address(verdict.account),
+        rows[i] = {rows[i].address,
                    verdict,
                    known ? find_label(labelled, verdict.account) : nullptr,
                    found != dealings.end() ? &found->second : nullptr,

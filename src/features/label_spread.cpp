@@ -3,11 +3,10 @@
 #include <algorithm>
 
 #include "base/parallel.h"
+#include "base/sort.h"
 
 namespace chainsift {
 namespace {
-
-constexpr uint8_t kSeen = 0x80;
 
 uint32_t transfers_on(const Neighbour& neighbour, size_t side) {
   return side == 0 ? neighbour.received : neighbour.sent;
@@ -32,9 +31,10 @@ void LabelSpread<kLanes>::want(AccountId account, uint8_t rounds, Work& work) {
     for (size_t round = 0; round < kRounds && parties > 1; ++round) {
       left |= size_t{parties <= kMostParties[round]} << round;
     }
-    if (left != kSeen) passed_[account] = &memory_.emplace_back();
   }
   if ((left & rounds) == 0) return;
+  if ((left & kPasses) == 0) passed_[account] = &memory_.emplace_back();
+  left |= kPasses;
   for (size_t round = 0; round < kRounds; ++round) {
     if (((left & rounds) >> round & 1) != 0) work[round].push_back(account);
   }
@@ -42,31 +42,54 @@ void LabelSpread<kLanes>::want(AccountId account, uint8_t rounds, Work& work) {
 }
 
 template <size_t kLanes>
-void LabelSpread<kLanes>::prepare(std::span<const AccountId> accounts) {
-  Work work;
-  const auto want_around = [&](std::span<const AccountId> centres, uint8_t rounds) {
-    for (size_t i = 0; i < centres.size(); ++i) {
-      __builtin_prefetch(graph_.neighbours(centres[std::min(i + 8, centres.size() - 1)]).data());
-      for (const Neighbour& neighbour : graph_.neighbours(centres[i])) {
-        want(neighbour.account, rounds, work);
-      }
+void LabelSpread<kLanes>::want_around(std::span<const AccountId> centres, uint8_t rounds,
+                                      Work& work) {
+  for (size_t i = 0; i < centres.size(); ++i) {
+    __builtin_prefetch(graph_.neighbours(centres[std::min(i + 8, centres.size() - 1)]).data());
+    for (const Neighbour& neighbour : graph_.neighbours(centres[i])) {
+      want(neighbour.account, rounds, work);
     }
-  };
-  want_around(accounts, (1 << kRounds) - 1);
-  for (size_t round = kRounds - 1; round > 0; --round) want_around(work[round], 1 << (round - 1));
-  for (size_t round = 0; round < kRounds; ++round) {
-    parallel_for(work[round].size(), 512, [&](size_t begin, size_t end) {
-      for (size_t i = begin; i < end; ++i)
-        __builtin_prefetch(graph_.neighbours(work[round][i]).data());
-      for (size_t i = begin; i < end; ++i) {
-        if (round > 0 && i + 4 < end) {
-          for (const Neighbour& party : graph_.neighbours(work[round][i + 4]))
-            prefetch(party.account);
-        }
-        pass_on(work[round][i], round);
-      }
-    });
   }
+}
+
+template <size_t kLanes>
+void LabelSpread<kLanes>::prepare(std::span<const AccountId> accounts) {
+  if (whole_rounds_ == kRounds) return;
+  Work work;
+  want_around(accounts, (1 << kRounds) - (1 << whole_rounds_), work);
+  for (size_t round = kRounds - 1; round > whole_rounds_; --round) {
+    want_around(work[round], 1 << (round - 1), work);
+  }
+  for (size_t round = 0; round < kRounds; ++round) run_round(work[round], round);
+}
+
+template <size_t kLanes>
+void LabelSpread<kLanes>::spread_from_labels(size_t rounds) {
+  if (rounds <= whole_rounds_) return;
+  // What is known already must be passed on again, to lead the next round to its neighbours.
+  rounds_left_ = Buffer<uint8_t>(graph_.account_count());
+  memory_.clear();
+  whole_rounds_ = 0;
+  Work work;
+  for (size_t round = 0; round < rounds; ++round) {
+    want_around(round == 0 ? labels_.accounts() : work[round - 1], 1 << round, work);
+    sort_keys(work[round]);
+    run_round(work[round], round);
+  }
+  whole_rounds_ = rounds;
+}
+
+template <size_t kLanes>
+void LabelSpread<kLanes>::run_round(std::span<const AccountId> accounts, size_t round) {
+  parallel_for(accounts.size(), 512, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) __builtin_prefetch(graph_.neighbours(accounts[i]).data());
+    for (size_t i = begin; i < end; ++i) {
+      if (round > 0 && i + 4 < end) {
+        for (const Neighbour& party : graph_.neighbours(accounts[i + 4])) prefetch(party.account);
+      }
+      pass_on(accounts[i], round);
+    }
+  });
 }
 
 template <size_t kLanes>
@@ -92,7 +115,7 @@ void LabelSpread<kLanes>::pass_on(AccountId account, size_t round) {
               transfers_on(neighbour, s) > 0 && shown(other, lane);
         }
       }
-    } else if (const Passed* from = passed_[other]; from != nullptr && round == 1) {
+    } else if (const Passed* from = passed_by(other); from != nullptr && round == 1) {
       for (const size_t s : {0, 1}) {
         if (transfers_on(neighbour, s) > 0) add(s, *from, kIn + s);
         add(2, *from, kIn + s);
@@ -122,11 +145,12 @@ Surroundings LabelSpread<kLanes>::around(AccountId account, size_t lane) const {
   double leans = 0, leaning = 0;
   for (const Neighbour& neighbour : graph_.neighbours(account)) {
     const AccountId other = neighbour.account;
-    const bool shown = labels_.has(other) && (kLanes == 1 || labels_.lane(other) != lane);
-    for (const size_t s : {0, 1}) {
-      all.direct[s][labels_.abnormal(other)] += shown && transfers_on(neighbour, s) > 0;
+    if (labels_.has(other) && (kLanes == 1 || labels_.lane(other) != lane)) {
+      for (const size_t s : {0, 1}) {
+        all.direct[s][labels_.abnormal(other)] += transfers_on(neighbour, s) > 0;
+      }
     }
-    const Passed* passed = passed_[other];
+    const Passed* passed = passed_by(other);
     if (passed == nullptr) continue;
     const auto add = [&](Evidence& sum, size_t channel) {
       for (const size_t c : {0, 1}) sum[c] += (*passed)[channel][c][lane];

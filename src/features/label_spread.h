@@ -31,14 +31,17 @@ class KnownLabels {
   explicit KnownLabels(size_t accounts) : codes_(accounts, Use::kSparse) {}
 
   void set(AccountId account, bool abnormal, size_t lane) {
+    if (!has(account)) accounts_.push_back(account);
     codes_[account] = 1 | size_t{abnormal} << 1 | lane << 2;
   }
   bool has(AccountId account) const { return codes_[account] != 0; }
   bool abnormal(AccountId account) const { return (codes_[account] & 2) != 0; }
   size_t lane(AccountId account) const { return codes_[account] >> 2; }
+  std::span<const AccountId> accounts() const { return accounts_; }
 
  private:
   Buffer<uint8_t> codes_;
+  std::vector<AccountId> accounts_;
 };
 
 // Spreads labels along links, a round a hop. An account divides what it passes on by its number of
@@ -55,10 +58,13 @@ class LabelSpread {
 
   // Works out whatever these accounts' counterparties pass on, unless it is known already.
   void prepare(std::span<const AccountId> accounts);
+  // Works out the first rounds for every account, outwards from the labels, at a cost that follows
+  // what those reach. With all rounds, every account is prepared.
+  void spread_from_labels(size_t rounds);
   // For a prepared account, from any thread.
   Surroundings around(AccountId account, size_t lane) const;
   void prefetch(AccountId party) const {
-    const Passed* passed = passed_[party];
+    const Passed* passed = passed_by(party);
     __builtin_prefetch(passed);
     __builtin_prefetch(passed != nullptr ? &passed->back() : nullptr);
   }
@@ -68,13 +74,23 @@ class LabelSpread {
   using Passed = std::array<std::array<std::array<float, kLanes>, 2>, kChannels>;
   using Work = std::array<std::vector<AccountId>, kRounds>;
 
+  static constexpr uint8_t kSeen = 0x80, kPasses = 0x40;
+
+  // Null for an account that passes on nothing, as most do. The bytes that say so stay in the
+  // cache.
+  const Passed* passed_by(AccountId account) const {
+    return (rounds_left_[account] & kPasses) != 0 ? passed_[account] : nullptr;
+  }
   void want(AccountId account, uint8_t rounds, Work& work);
+  void want_around(std::span<const AccountId> centres, uint8_t rounds, Work& work);
+  void run_round(std::span<const AccountId> accounts, size_t round);
   void pass_on(AccountId account, size_t round);
 
   Graph graph_;
   const KnownLabels& labels_;
-  Buffer<uint8_t> rounds_left_;  // A bit for each round that it passes and has yet to, and kSeen.
-  Buffer<Passed*> passed_;       // Null for an account that passes on nothing.
+  size_t whole_rounds_ = 0;      // Those that are worked out for every account.
+  Buffer<uint8_t> rounds_left_;  // A bit for each round that it has yet to pass, and the two above.
+  Buffer<Passed*> passed_;
   std::deque<Passed> memory_;
 };
 

@@ -68,15 +68,16 @@ struct Step {
 
 class Finder {
  public:
-  Motifs find(const Workspace& workspace, AccountId account) {
+  Motifs find(const Workspace& workspace, const Waypoints& waypoints, AccountId account) {
     const Graph& graph = workspace.graph();
     graph_ = &graph;
+    waypoints_ = &waypoints;
     account_ = account;
     motifs_ = {};
     const std::span<const Event> history = graph.history(account);
     walk(history);
     const TrailLengths trails = workspace.elsewhere().trails.empty()
-                                    ? trail_lengths(graph, account)
+                                    ? trail_lengths(graph, waypoints, account)
                                     : workspace.elsewhere().trails[account];
     for (const size_t s : {0, 1}) {
       motifs_.fan[s] = widest_fan(history, s);
@@ -92,7 +93,7 @@ class Finder {
   }
 
  private:
-  bool passable(AccountId account) const { return is_passable(*graph_, account, account_); }
+  bool passable(AccountId account) const { return account != account_ && waypoints_->has(account); }
 
   void walk(std::span<const Event> history) {
     for (const size_t s : {0, 1}) {
@@ -216,6 +217,7 @@ class Finder {
   }
 
   const Graph* graph_ = nullptr;
+  const Waypoints* waypoints_ = nullptr;
   AccountId account_ = 0;
   Motifs motifs_;
   std::array<std::vector<Step>, 2> onward_;  // Where money came from, and where it went.
@@ -232,20 +234,26 @@ class MotifFamily : public Family {
 
   Matrix compute(Workspace& workspace, std::span<const AccountId> accounts) const override {
     const Graph& graph = workspace.graph();
-    const auto prefetch = [&](AccountId party) {
-      // Asking for a hub's lists may mean joining them.
-      if (graph.degree(party).total() > kMotifTransfers) return;
+    const Waypoints by_degree(graph);
+    const bool many = accounts.size() > std::max<size_t>(4096, graph.account_count() / 512);
+    const Waypoints& waypoints =
+        many || workspace.expects_all() ? workspace.state_of<Waypoints>(*this) : by_degree;
+    const auto prefetch_lists = [&](AccountId party) {
+      if (!waypoints.has(party)) return;
       const std::span<const Event> history = graph.history(party);
-      __builtin_prefetch(history.data());
-      __builtin_prefetch(history.data() + history.size() / 2);
-      __builtin_prefetch(history.data() + history.size());
       __builtin_prefetch(graph.neighbours(party).data());
+      for (size_t i = 0; i < history.size() + 3; i += 4) __builtin_prefetch(history.data() + i);
     };
-    return row_by_row(graph, accounts, features_.size(), prefetch,
-                      [&](AccountId account, std::span<float> row) {
-                        thread_local Finder finder;
-                        describe(finder.find(workspace, account), Describer(row));
-                      });
+    return row_by_row(
+        graph, accounts, features_.size(),
+        [&](AccountId account, std::span<float> row) {
+          thread_local Finder finder;
+          describe(finder.find(workspace, waypoints, account), Describer(row));
+        },
+        [&](AccountId party) {
+          if (waypoints.has(party)) graph.prefetch(party);
+        },
+        prefetch_lists);
   }
 
  private:

@@ -97,6 +97,7 @@ const std::vector<Feature>& all_features() {
 struct NearbyLabels::State {
   KnownLabels known;
   size_t matched = 0;
+  bool all_prepared = false;
   LabelSpread<1> for_unlabelled;
   LabelSpread<KnownLabels::kLanes> for_labelled;
 
@@ -137,16 +138,33 @@ Matrix NearbyLabels::compute(Workspace& workspace, std::span<const AccountId> ac
   State& spread = state(workspace);
   std::array<std::vector<AccountId>, 2> by_label;
   for (const AccountId account : accounts) by_label[spread.known.has(account)].push_back(account);
-  spread.for_unlabelled.prepare(by_label[0]);
-  spread.for_labelled.prepare(by_label[1]);
+  // Paths from the labels and paths from many accounts are cheapest to find where they meet.
+  constexpr size_t kHalfway = 2;
+  if (workspace.expects_all() && !spread.all_prepared) {
+    spread.for_unlabelled.spread_from_labels(LabelSpread<1>::kRounds);
+    spread.for_labelled.spread_from_labels(kHalfway);
+    spread.for_labelled.prepare(spread.known.accounts());
+    spread.all_prepared = true;
+  }
+  const auto prepare = [&](auto& one, std::span<const AccountId> asked) {
+    if (asked.size() >= std::max<size_t>(2000, spread.matched / 8))
+      one.spread_from_labels(kHalfway);
+    one.prepare(asked);
+  };
+  if (!spread.all_prepared) {
+    prepare(spread.for_unlabelled, by_label[0]);
+    prepare(spread.for_labelled, by_label[1]);
+  }
   const auto prefetch = [&](AccountId party) { spread.for_unlabelled.prefetch(party); };
-  return row_by_row(workspace.graph(), accounts, all_features().size(), prefetch,
-                    [&](AccountId account, std::span<float> row) {
-                      fill_row(spread.known.has(account)
-                                   ? spread.for_labelled.around(account, spread.known.lane(account))
-                                   : spread.for_unlabelled.around(account, 0),
-                               workspace.graph().neighbours(account).size(), row);
-                    });
+  return row_by_row(
+      workspace.graph(), accounts, all_features().size(),
+      [&](AccountId account, std::span<float> row) {
+        fill_row(spread.known.has(account)
+                     ? spread.for_labelled.around(account, spread.known.lane(account))
+                     : spread.for_unlabelled.around(account, 0),
+                 workspace.graph().neighbours(account).size(), row);
+      },
+      prefetch);
 }
 
 void NearbyLabels::remark_on(Workspace& workspace) const {

@@ -157,22 +157,23 @@ class Neighbourhood : public Family {
     const Graph& graph = workspace.graph();
     const KeptRows& profiles = workspace.keep_with_neighbours(profile_, accounts);
     const auto prefetch = [&](AccountId party) { __builtin_prefetch(profiles.row(party).data()); };
-    return row_by_row(graph, accounts, features_.size(), prefetch,
-                      [&](AccountId account, std::span<float> row) {
-                        std::array<Circle, 2> circles;
-                        for (const Neighbour& neighbour : graph.neighbours(account)) {
-                          if (neighbour.received > 0)
-                            circles[0].add(profiles.row(neighbour.account));
-                          if (neighbour.sent > 0) circles[1].add(profiles.row(neighbour.account));
-                        }
-                        for (const Event& event : graph.history(account)) {
-                          const double usual = profiles.row(event.other)[kTypicalAmount];
-                          if (event.amount > 0 && usual > 0 && event.other != account) {
-                            circles[event.sent].add_relative_amount(event.amount / usual);
-                          }
-                        }
-                        describe(circles, Describer(row));
-                      });
+    return row_by_row(
+        graph, accounts, features_.size(),
+        [&](AccountId account, std::span<float> row) {
+          std::array<Circle, 2> circles;
+          for (const Neighbour& neighbour : graph.neighbours(account)) {
+            if (neighbour.received > 0) circles[0].add(profiles.row(neighbour.account));
+            if (neighbour.sent > 0) circles[1].add(profiles.row(neighbour.account));
+          }
+          for (const Event& event : graph.history(account)) {
+            const double usual = profiles.row(event.other)[kTypicalAmount];
+            if (event.amount > 0 && usual > 0 && event.other != account) {
+              circles[event.sent].add_relative_amount(event.amount / usual);
+            }
+          }
+          describe(circles, Describer(row));
+        },
+        prefetch);
   }
 
  private:

@@ -19,7 +19,7 @@ class RowWriter {
 
 // How many accounts a thread takes at a time. A few may all be hubs, so they are dealt out singly.
 inline size_t accounts_a_piece(size_t accounts) {
-  return accounts <= 1024 ? 1 + accounts / 256 : 256;
+  return accounts <= 1024 && thread_count() > 1 ? 1 + accounts / 256 : 256;
 }
 
 // Calls describe(account, row) for each account, on all threads.
@@ -32,22 +32,24 @@ Matrix row_by_row(std::span<const AccountId> accounts, size_t width, Describe de
   return rows;
 }
 
-// The same for a description that reads of each counterparty. Those lie anywhere in memory, so
-// prefetch(counterparty) is first called for many of them in a row, and the waits overlap.
-template <class Prefetch, class Describe>
+// The same for a description that reads of each counterparty. Those lie anywhere in memory, so each
+// prefetch(counterparty) in turn is first called for many of them in a row, and the waits overlap.
+template <class Describe, class... Prefetch>
 Matrix row_by_row(const Graph& graph, std::span<const AccountId> accounts, size_t width,
-                  Prefetch prefetch, Describe describe) {
-  constexpr size_t kAtOnce = 128;
+                  Describe describe, Prefetch... prefetch) {
+  constexpr size_t kAtOnce = 256;
   constexpr size_t kMostCached = 1 << 16;
   Matrix rows(accounts.size(), width);
   parallel_for(accounts.size(), accounts_a_piece(accounts.size()), [&](size_t begin, size_t end) {
-    for (size_t i = begin, ahead = begin; i < end;) {
-      for (size_t fetched = 0; ahead < end && fetched < kAtOnce; ++ahead) {
-        const std::span<const Neighbour> parties = graph.neighbours(accounts[ahead]);
-        fetched += parties.size();
-        if (parties.size() > kMostCached) continue;
-        for (const Neighbour& party : parties) prefetch(party.account);
+    std::vector<AccountId> parties;
+    for (size_t i = begin, ahead = begin; i < end; parties.clear()) {
+      for (; ahead < end && parties.size() < kAtOnce; ++ahead) {
+        const std::span<const Neighbour> neighbours = graph.neighbours(accounts[ahead]);
+        for (const Neighbour& party : neighbours.first(std::min(neighbours.size(), kMostCached))) {
+          parties.push_back(party.account);
+        }
       }
+      (std::ranges::for_each(parties, prefetch), ...);
       for (; i < ahead; ++i) describe(accounts[i], rows.row(i));
     }
   });

@@ -1,5 +1,8 @@
 #include "features/trails.h"
 
+#include "base/parallel.h"
+#include "features/workspace.h"
+
 namespace chainsift {
 namespace {
 
@@ -28,6 +31,13 @@ const Neighbour* only_party(std::span<const Neighbour> parties, size_t side) {
 }
 
 }  // namespace
+
+Waypoints::Waypoints(const Workspace& workspace)
+    : graph_(workspace.graph()), bits_(piece_count(graph_.account_count(), 64)) {
+  parallel_for(graph_.account_count(), 1 << 16, [&](size_t begin, size_t end) {
+    for (AccountId a = begin; a < end; ++a) bits_[a / 64] |= uint64_t{by_degree(a)} << a % 64;
+  });
+}
 
 std::optional<Trail> start_trail(const Graph& graph, AccountId account, uint8_t kind) {
   Trail trail{.origin = account, .kind = kind};
@@ -66,13 +76,14 @@ bool extend_trail(const Graph& graph, Trail& trail) {
   return ++trail.length < Trail::kLongest;
 }
 
-[[gnu::flatten]] TrailLengths trail_lengths(const Graph& graph, AccountId account) {
+[[gnu::flatten]] TrailLengths trail_lengths(const Graph& graph, const Waypoints& waypoints,
+                                            AccountId account) {
   TrailLengths lengths{};
 #pragma GCC unroll 4
   for (uint8_t kind = 0; kind < Trail::kKinds; ++kind) {
     std::optional<Trail> trail = start_trail(graph, account, kind);
     if (!trail) continue;
-    while (extend_trail(graph, *trail)) continue;
+    while (waypoints.has(trail->hop.other) && extend_trail(graph, *trail)) continue;
     lengths[kind] = trail->length;
   }
   return lengths;

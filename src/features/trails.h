@@ -18,6 +18,27 @@ inline bool is_passable(const Graph& graph, AccountId account, AccountId origin)
   return account != origin && graph.degree(account).total() <= kMotifTransfers;
 }
 
+// The passable accounts, but for those whose only transfer leads to them.
+class Waypoints {
+ public:
+  explicit Waypoints(const Graph& graph) : graph_(graph) {}
+  // For when many will be asked about: a bit for each stays in the cache, and a degree does not.
+  explicit Waypoints(const Workspace& workspace);
+
+  bool has(AccountId account) const {
+    return bits_.empty() ? by_degree(account) : (bits_[account / 64] >> account % 64 & 1) != 0;
+  }
+
+ private:
+  bool by_degree(AccountId account) const {
+    const uint64_t transfers = graph_.degree(account).total();
+    return transfers > 1 && transfers <= kMotifTransfers;
+  }
+
+  const Graph& graph_;
+  std::vector<uint64_t> bits_;
+};
+
 // A single path away from an account, which each hop extends by reading one account alone.
 // In a peel chain each account sends on most of what it got, in one transfer. In single file each
 // has one sender, or one recipient.
@@ -40,6 +61,6 @@ std::optional<Trail> start_trail(const Graph& graph, AccountId account, uint8_t 
 bool extend_trail(const Graph& graph, Trail& trail);
 
 using TrailLengths = std::array<uint8_t, Trail::kKinds>;
-TrailLengths trail_lengths(const Graph& graph, AccountId account);
+TrailLengths trail_lengths(const Graph& graph, const Waypoints& waypoints, AccountId account);
 
 }  // namespace chainsift

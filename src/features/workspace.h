@@ -60,11 +60,13 @@ class Workspace {
     return elsewhere_.parties.empty() ? graph_.party_count(account) : elsewhere_.parties[account];
   }
 
-  // Says that so many accounts are about to be asked for. If that is most, kept rows are filled in
-  // for all at once, which reads the graph in order.
+  // Says that so many accounts are about to be asked for. If that is most, what families share
+  // between accounts is worked out for all at once, which reads the graph in order. After its first
+  // rows, a family then only reads the workspace, and many threads may ask it for more.
   void expect(size_t accounts) {
     expects_all_ = !elsewhere_.rows && 2 * accounts > graph_.account_count();
   }
+  bool expects_all() const { return expects_all_; }
 
   // What family->compute gives, taken from its kept rows if it has them all.
   Matrix rows(const FamilyPtr& family, std::span<const AccountId> accounts);
@@ -76,10 +78,13 @@ class Workspace {
   // Whatever else a family works out about this graph: State(workspace, arguments...), made once.
   template <class State, class... Arguments>
   State& state_of(const Family& family, const Arguments&... arguments) {
-    std::erase_if(states_, [](const auto& entry) { return entry.first.expired(); });
-    std::shared_ptr<void>& state = states_[family.weak_from_this()];
-    if (!state) state = std::make_shared<State>(*this, arguments...);
-    return *static_cast<State*>(state.get());
+    auto found = states_.find(family.weak_from_this());
+    if (found == states_.end()) {
+      std::erase_if(states_, [](const auto& entry) { return entry.first.expired(); });
+      found = states_.emplace(family.weak_from_this(), std::make_shared<State>(*this, arguments...))
+                  .first;
+    }
+    return *static_cast<State*>(found->second.get());
   }
   void forget_state_of(const Family& family) { states_.erase(family.weak_from_this()); }
 

@@ -40,19 +40,51 @@ int8_t rank_of(const SweepPlan::Column& column, float value) {
   return static_cast<int8_t>(passed + exceeded_of_sixteen(&column.thresholds[passed], value) - 128);
 }
 
-// Ranks one feature of `count` rows. A few thresholds are each put to whole vectors of values.
-void rank_column(const SweepPlan::Column& column, const float* values, size_t stride, size_t count,
-                 int8_t* ranks) {
+// Sorts values by their place modulo four.
+void deal_in_four(const float* values, size_t count, float* hands, size_t stride) {
+  const Floats d;
+  hn::Vec<Floats> first, second, third, fourth;
+  for (size_t i = 0; i < count / 4; i += hn::Lanes(d)) {
+    hn::LoadInterleaved4(d, values + 4 * i, first, second, third, fourth);
+    hn::Store(first, d, hands + i);
+    hn::Store(second, d, hands + stride + i);
+    hn::Store(third, d, hands + 2 * stride + i);
+    hn::Store(fourth, d, hands + 3 * stride + i);
+  }
+}
+
+// Sixteen neighbouring features of a block of rows, each in one run.
+struct Strip {
+  static constexpr size_t kWidth = 16;
+
+  void read(const Matrix& rows, size_t first_row, size_t first_feature) {
+    constexpr size_t kRows = 4 * hn::MaxLanes(Floats());
+    HWY_ALIGN float by_row[kRows * kWidth];
+    HWY_ALIGN float hands[kRows * kWidth];
+    for (size_t done = 0; done < kBlock; done += kRows) {
+      for (size_t r = 0; r < kRows; ++r) {
+        std::memcpy(&by_row[r * kWidth], &rows.row(first_row + done + r)[first_feature],
+                    4 * kWidth);
+      }
+      deal_in_four(by_row, kRows * kWidth, hands, 4 * kRows);
+      for (size_t h = 0; h < 4; ++h) {
+        deal_in_four(&hands[h * 4 * kRows], 4 * kRows, &values[h * kBlock + done], 4 * kBlock);
+      }
+    }
+  }
+
+  HWY_ALIGN float values[kWidth * kBlock];
+};
+
+// Ranks one feature of a whole block. A few thresholds are each put to whole vectors of values.
+void rank_column(const SweepPlan::Column& column, const float* together, int8_t* ranks) {
   const Floats d;
   const Ints di;
   const size_t lanes = hn::Lanes(d);
-  if (column.thresholds[4 * lanes - 1] != INFINITY || count < kBlock) {
-    for (size_t r = 0; r < count; ++r) ranks[r] = rank_of(column, values[r * stride]);
+  if (column.thresholds[4 * lanes - 1] != INFINITY) {
+    for (size_t r = 0; r < kBlock; ++r) ranks[r] = rank_of(column, together[r]);
     return;
   }
-  HWY_ALIGN float together[kBlock];
-  HWY_UNROLL(8)
-  for (size_t r = 0; r < kBlock; ++r) together[r] = values[r * stride];
   for (size_t first = 0; first < kBlock; first += kVectors * lanes) {
     hn::Vec<Ints> rank[kVectors];
     HWY_UNROLL(8)
@@ -69,6 +101,27 @@ void rank_column(const SweepPlan::Column& column, const float* values, size_t st
     for (size_t v = 0; v < kVectors; ++v) {
       hn::StoreU(hn::DemoteTo(narrow, rank[v]), narrow, ranks + first + v * lanes);
     }
+  }
+}
+
+// The columns come in order of feature.
+void rank_block(const SweepPlan& plan, const Matrix& rows, size_t first, size_t count,
+                int8_t* ranks) {
+  Strip strip;
+  size_t strip_end = 0;
+  for (const SweepPlan::Column& column : plan.columns) {
+    if (count < kBlock || rows.cols() < Strip::kWidth) {
+      for (size_t r = 0; r < count; ++r)
+        ranks[r] = rank_of(column, rows(first + r, column.feature));
+    } else {
+      if (column.feature >= strip_end) {
+        strip_end = std::min(column.feature + Strip::kWidth, rows.cols());
+        strip.read(rows, first, strip_end - Strip::kWidth);
+      }
+      rank_column(column, &strip.values[(column.feature + Strip::kWidth - strip_end) * kBlock],
+                  ranks);
+    }
+    ranks += kBlock;
   }
 }
 
@@ -157,10 +210,7 @@ void sum_leaves_kernel(const TreeNode* nodes, const SweepPlan& plan, const Matri
   for (size_t first = begin; first < end; first += kBlock) {
     const size_t count = std::min(kBlock, end - first);
     const bool worth_sweeping = count >= std::min<size_t>(kBlock, 16);
-    for (size_t c = 0; worth_sweeping && c < plan.columns.size(); ++c) {
-      const SweepPlan::Column& column = plan.columns[c];
-      rank_column(column, &rows.row(first)[column.feature], rows.cols(), count, &ranks[c * kBlock]);
-    }
+    if (worth_sweeping) rank_block(plan, rows, first, count, ranks.get());
     std::array<float, kBlock> block{};
     for (const SweepPlan::Tree& tree : plan.trees) {
       if (worth_sweeping && !tree.turns.empty()) {

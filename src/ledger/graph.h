@@ -86,6 +86,12 @@ class Graph {
   bool is_flat(AccountId account) const {
     return joined_ == nullptr || (joined_[account / 64] >> account % 64 & 1) == 0;
   }
+  // Starts to fetch the places of its history and neighbours.
+  void prefetch(AccountId account) const {
+    if (!is_flat(account)) return;
+    __builtin_prefetch(event_starts_ + account);
+    __builtin_prefetch(neighbour_starts_ + account);
+  }
 
   // All neighbour lists end to end, in which each link stands twice.
   size_t link_end_count() const;

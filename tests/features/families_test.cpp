@@ -1,6 +1,7 @@
 #include <numeric>
 #include <set>
 
+#include "base/parallel.h"
 #include "features/catalogue.h"
 #include "features/link_sample.h"
 #include "features/spread.h"
@@ -58,6 +59,20 @@ TEST_P(EveryFamily, GivesNamedFiniteRowsThatSurviveSavingAndStandAlone) {
     Workspace fresh(ledger, {kNativeAsset});
     ASSERT_EQ(fresh.rows(loaded, {&account, 1}), take_rows(rows, {&account, 1}));
   }
+}
+
+TEST_P(EveryFamily, GivesTheSameRowsSideBySideWhenAllAreExpected) {
+  const std::vector<AccountId> accounts = everyone(ledger);
+  Workspace fresh(ledger, {kNativeAsset});
+  fresh.rows(fitted.family, std::span(accounts).last(9));
+  fresh.expect(accounts.size());
+  fresh.rows(fitted.family, std::span(accounts).first(1));
+  Matrix together(rows.rows(), rows.cols());
+  parallel_tasks(accounts.size(), [&](size_t i) {
+    std::ranges::copy(fresh.rows(fitted.family, {&accounts[i], 1}).values(),
+                      together.row(i).begin());
+  });
+  EXPECT_EQ(together, rows);
 }
 
 TEST_P(EveryFamily, SeesNoCalendarAndNothingBeyondItsReach) {

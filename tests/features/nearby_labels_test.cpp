@@ -89,6 +89,26 @@ TEST_F(NearbyLabelsTest, NeverGiveAnAccountItsOwnLabelBack) {
   }
 }
 
+// Many accounts are met halfway from the labels, and a few are not.
+TEST(NearbyLabels, GiveManyAccountsTheRowsThatEachGetsAlone) {
+  Random random(4);
+  const std::vector<Payment> payments = random_payments(9000, 14000, random);
+  const Ledger ledger = ledger_of(payments);
+  TrainingAccounts training;
+  std::vector<AccountId> accounts;
+  for (AccountId account = 0; account < ledger.account_count(); ++account) {
+    if (account < 2100) training.add(account, random.chance(0.3), 1);
+    if (account < 4200) accounts.push_back(account);
+  }
+  Workspace workspace(ledger, {kNativeAsset});
+  const FamilyPtr family = FamilyFitter(workspace, {}, 1).fit("nearby-labels", training).family;
+  const Matrix rows = workspace.rows(family, accounts);
+  Workspace one_by_one(ledger, {kNativeAsset});
+  for (const AccountId account : accounts) {
+    ASSERT_EQ(one_by_one.rows(family, {&account, 1}), take_rows(rows, {&account, 1}));
+  }
+}
+
 TEST(NearbyLabels, PassNoRiskThroughAnAccountKnownNormal) {
   const std::vector<Payment> chain = {{"scam", "middle"}, {"middle", "next"}, {"next", "last"}};
   const FeatureRows open("nearby-labels", chain, {{"scam", true}});

@@ -38,6 +38,16 @@ TEST(Forest, ScoresAsLightGbmDoes) {
   }
 }
 
+TEST(Forest, ScoresWideRowsAsLightGbmDoes) {
+  for (const size_t width : {16, 37}) {
+    const Examples examples = two_clouds(1500, width, 1, 1);
+    const LightGbm library({.trees = 30, .tree_feature_share = 0.2}, examples, 1);
+    const Forest forest(width, Forest::Sum::kLogOdds, library.nodes());
+    EXPECT_THAT(forest.log_odds(examples.rows),
+                Pointwise(FloatNear(1e-5), library.log_odds(examples.rows)));
+  }
+}
+
 // A lone row is walked. Two features have more thresholds than one byte can rank, and one has few.
 TEST(Forest, SweepsManyRowsAsItWalksOne) {
   Random random(1);

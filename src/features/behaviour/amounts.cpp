@@ -21,11 +21,12 @@ int significant_digits(double amount, double log) {
   const int exponent = static_cast<int>(log * std::numbers::log10e + 1e-12 + 1000) - 1000;
   const int shift = kMostDigits + 2 - exponent;
   if (std::abs(shift) > kRange) return kMostDigits;
-  auto whole = static_cast<uint64_t>(amount * kPowers[shift + kRange] + 0.25);
-  if (whole % 1000 != 0) return kMostDigits;
-  int digits = kMostDigits;
-  for (whole /= 1000; digits > 1 && whole % 10 == 0; whole /= 10) --digits;
-  return digits;
+  const uint64_t whole = static_cast<int64_t>(amount * kPowers[shift + kRange] + 0.25);
+  // No branch, since round and other amounts come in no order that a processor could guess.
+  return [whole]<uint64_t... kTens> {
+    return kMostDigits - (int{whole % kTens == 0} + ...);
+  }.operator()<10'000, 100'000, 1'000'000, 10'000'000, 100'000'000, 1'000'000'000,
+               10'000'000'000>();
 }
 
 struct Summary {

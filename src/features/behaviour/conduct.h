@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/sort.h"
 #include "features/describer.h"
 #include "ledger/graph.h"
 
@@ -26,9 +27,8 @@ struct Conduct {
 // Reorders the values. Of an even count it takes the lower middle one.
 inline double median(std::vector<double>& values) {
   if (values.size() < 2) return values.empty() ? kMissing : values.front();
-  const auto middle = values.begin() + (values.size() - 1) / 2;
-  std::ranges::nth_element(values, middle);
-  return *middle;
+  sort_keys(values);
+  return values[(values.size() - 1) / 2];
 }
 
 // Fees take a little off every sum, and how much tells the year. Steps of 5% hide that.

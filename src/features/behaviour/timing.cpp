@@ -9,12 +9,10 @@ constexpr Time kHour = 3600;
 constexpr Time kDay = 24 * kHour;
 
 double most_within(std::span<const Time> times, Time window) {
-  size_t most = 0;
-  for (size_t first = 0, last = 0; last < times.size(); ++last) {
-    while (times[last] - times[first] >= window) ++first;
-    most = std::max(most, last - first + 1);
-  }
-  return most;
+  // The run slides on when it no longer fits, and never shrinks, so it ends at its longest.
+  size_t first = 0;
+  for (const Time last : times) first += last - times[first] >= window;
+  return times.size() - first;
 }
 
 struct Gaps {
