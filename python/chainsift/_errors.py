@@ -1,6 +1,20 @@
-"""The exceptions."""
+"""The exceptions and the log."""
 
+import logging
+import re
 from typing import Self
+
+
+def reworded(message: str) -> str:
+    """The core names an option as --base-rate, which here is `base_rate`."""
+    return re.sub(
+        r"(?<![^\s(])--([a-z][a-z0-9-]*)", lambda name: f"`{name[1].replace('-', '_')}`", message
+    )
+
+
+def log(text: str, narration: bool) -> None:
+    level = logging.INFO if narration else logging.WARNING
+    logging.getLogger("chainsift").log(level, reworded(text))
 
 
 class Error(Exception):
@@ -10,7 +24,7 @@ class Error(Exception):
 
     @classmethod
     def from_core(cls, message: str) -> Self:
-        return cls(message)
+        return cls(reworded(message))
 
 
 class UsageError(Error, ValueError):

@@ -23,8 +23,7 @@ class PythonCaller : public Caller {
 
   void log() {
     for (const auto& [text, narration] : take()) {
-      const nb::object logger = nb::module_::import_("logging").attr("getLogger")("chainsift");
-      logger.attr(narration ? "info" : "warning")(python_text(text));
+      nb::module_::import_("chainsift._errors").attr("log")(python_text(text), narration);
     }
   }
 

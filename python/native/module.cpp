@@ -30,4 +30,6 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's names and copies are nanobind
   nb::register_exception_translator(translate);
   module.attr("version") = CHAINSIFT_VERSION;
   bind_model(module);
+  bind_request(module);
+  bind_jobs(module);
 }

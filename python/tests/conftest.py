@@ -1,6 +1,5 @@
 """Run these with scripts/test-python, which builds the module and puts it on the path."""
 
-import os
 import subprocess
 from collections.abc import Callable
 from pathlib import Path
@@ -9,7 +8,7 @@ import pytest
 
 ROOT = Path(__file__).resolve().parents[2]
 BINARY = ROOT / ".build/release/bin/chainsift"
-SHARED = Path(os.environ.get("CHAINSIFT_SHARED", ROOT.parent / "shared"))
+SHARED = ROOT.parent / "shared"
 
 Command = Callable[..., str]
 
