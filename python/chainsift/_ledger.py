@@ -2,17 +2,17 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from chainsift import _core
 from chainsift._errors import UsageError
 from chainsift._options import Option, flags, reading_options, takes_options
 from chainsift._tables import ArrowTable, as_account_table, as_table
 
-type Path = str | os.PathLike[str]
-type Source = Path | ArrowTable
-type Transfers = Ledger | Source | Sequence[Source]
-type Accounts = Source | Mapping[Any, Any] | Iterable[Any]
+Path: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = Path | ArrowTable
+Transfers: TypeAlias = "Ledger | Source | Sequence[Source]"
+Accounts: TypeAlias = Source | Mapping[Any, Any] | Iterable[Any]
 
 
 class Ledger:

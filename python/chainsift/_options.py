@@ -6,13 +6,16 @@ import inspect
 import os
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from typing import TypeAlias, TypeVar
 
 from chainsift import _core
 from chainsift._errors import UsageError, reworded
 
-type Option = (
+Option: TypeAlias = (
     bool | float | str | os.PathLike[str] | datetime.date | Sequence[str] | Mapping[str, str] | None
 )
+
+Function = TypeVar("Function", bound=Callable[..., object])
 
 _GROUPS = {
     group: {name.replace("-", "_"): (default, text) for name, default, text in options}
@@ -60,7 +63,7 @@ def reading_options(options: Mapping[str, Option]) -> list[str]:
     return [name for name in _GROUPS["reading"] if options.get(name) is not None]
 
 
-def takes_options[Function: Callable[..., object]](job: str) -> Callable[[Function], Function]:
+def takes_options(job: str) -> Callable[[Function], Function]:
     """Shows a job's options in help() and to a notebook's completion."""
 
     def describe(function: Function) -> Function:

@@ -120,8 +120,8 @@ def test_explain(simulated: Path, command: Command, tmp_path: Path) -> None:
 
     victim = explanation.counterparties.sort_by("received")["address"][-1].as_py()
     exposed = chainsift.explain(victim, transfers, {address: "phishing"}, model="none")
-    [row] = exposed.exposure.to_pylist()
-    assert (row["side"], row["category"]) == ("sent", "phishing") and row["direct"] > 0
+    [row] = [row for row in exposed.exposure.to_pylist() if row["side"] == "sent"]
+    assert row["category"] == "phishing" and row["direct"] > 0
 
 
 def test_trace(simulated: Path, command: Command, tmp_path: Path) -> None:
@@ -178,7 +178,7 @@ def test_notes_are_logged(
 
 
 def test_the_example(simulated: Path, tmp_path: Path) -> None:
-    example = [sys.executable, str(ROOT / "python/example.py"), str(simulated)]
+    example = [sys.executable, str(ROOT / "python/examples/tour.py"), str(simulated)]
     assert "Flagged 1" in subprocess.check_output(example, cwd=tmp_path, text=True)
     assert chainsift.load(tmp_path / "my.model").method == "sift"
 

@@ -10,6 +10,7 @@
 #include "base/parallel.h"
 #include "cli/command.h"
 #include "cli/common.h"
+#include "cli/completions.h"
 #include "cli/manual.h"
 #include "cli/terminal.h"
 
@@ -75,6 +76,22 @@ void add_command(CLI::App& app, Command& command, const Options& everywhere,
   }
 }
 
+std::vector<Completable> completables(const CLI::App& app,
+                                      const std::vector<std::unique_ptr<Command>>& commands,
+                                      const Options& everywhere, const Options& recipe_options) {
+  std::vector<Completable> all;
+  for (const CLI::App* sub : app.get_subcommands(nullptr)) {
+    Completable& one = all.emplace_back(sub->get_name(), sub->get_description());
+    if (one.name == "completions") one.words = shell_names();
+    for (const auto& command : commands) {
+      if (command->info().name != one.name) continue;
+      const Syntax syntax = command->syntax();
+      one.options = syntax.options + everywhere + (syntax.recipe ? recipe_options : Options());
+    }
+  }
+  return all;
+}
+
 int complain(int status, const std::string& message) {
   std::fputs(fmt::format("chainsift: {}\n", message).c_str(), stderr);
   return status;
@@ -97,6 +114,12 @@ int parse_and_run(int argc, const char* const* argv) {
   for (const auto& command : commands) add_command(app, *command, everywhere, recipe_options);
   const CLI::App* manual =
       app.add_subcommand("manual", "Print the reference in Markdown")->group("Commands");
+  std::string shell;
+  app.add_subcommand("completions", "Print the completion script for bash, zsh or fish")
+      ->group("Commands")
+      ->add_option("SHELL", shell)
+      ->required()
+      ->check(CLI::IsMember(shell_names()));
 
   try {
     app.parse(argc, argv);
@@ -112,6 +135,9 @@ int parse_and_run(int argc, const char* const* argv) {
     return 2;
   }
   if (manual->parsed()) print(manual_text(commands, everywhere, recipe_options));
+  if (!shell.empty()) {
+    print(completion_script(shell, completables(app, commands, everywhere, recipe_options)));
+  }
   set_thread_count(threads);
   Terminal terminal;
   for (const auto& command : commands) {
