@@ -21,6 +21,7 @@ struct Syntax {
   Options options;
   std::vector<std::string> required;  // Names of options.
   Flags* recipe = nullptr;            // Where recipe options go, for commands that take them.
+  bool needs_positionals = true;
 };
 
 class Command {
@@ -40,6 +41,7 @@ std::unique_ptr<Command> evaluate_command();
 std::unique_ptr<Command> reproduce_command();
 std::unique_ptr<Command> features_command();
 std::unique_ptr<Command> import_command();
+std::unique_ptr<Command> fetch_command();
 std::unique_ptr<Command> explain_command();
 std::unique_ptr<Command> trace_command();
 std::unique_ptr<Command> serve_command();

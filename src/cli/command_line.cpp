@@ -13,15 +13,17 @@
 #include "cli/completions.h"
 #include "cli/manual.h"
 #include "cli/terminal.h"
+#include "ingest/services/endpoint.h"
 
 namespace chainsift {
 namespace {
 
 std::vector<std::unique_ptr<Command>> all_commands() {
   std::vector<std::unique_ptr<Command>> commands;
-  for (const auto make : {demo_command, inspect_command, train_command, score_command,
-                          evaluate_command, reproduce_command, features_command, import_command,
-                          explain_command, trace_command, serve_command, simulate_command}) {
+  for (const auto make :
+       {demo_command, inspect_command, train_command, score_command, evaluate_command,
+        reproduce_command, features_command, import_command, fetch_command, explain_command,
+        trace_command, serve_command, simulate_command}) {
     commands.push_back(make());
   }
   return commands;
@@ -59,7 +61,9 @@ void add_command(CLI::App& app, Command& command, const Options& everywhere,
     return [option](const std::string& text) { option.set(text); };
   };
   for (const Option& option : syntax.positionals) {
-    add_option(sub, option.name, option, setter(option))->type_name("")->required();
+    add_option(sub, option.name, option, setter(option))
+        ->type_name("")
+        ->required(syntax.needs_positionals);
   }
   for (const Option& option : syntax.options + everywhere) {
     add_option(sub, spelling(option), option, setter(option))
@@ -127,7 +131,7 @@ int parse_and_run(int argc, const char* const* argv) {
     return app.exit(done);
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    return complain(2, fmt::format("{}. See `chainsift {}--help`", error.what(),
+    return complain(2, fmt::format("{}. See `chainsift {}--help`", without_urls(error.what()),
                                    chosen.empty() ? "" : chosen.front()->get_name() + " "));
   }
   if (app.get_subcommands().empty()) {

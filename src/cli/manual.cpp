@@ -28,12 +28,14 @@ std::string command_section(Command& command, const Options& reading) {
   const CommandInfo info = command.info();
   Syntax syntax = command.syntax();
   std::string line = "chainsift " + info.name;
-  for (const Option& positional : syntax.positionals) line += " " + positional.name;
+  for (const Option& positional : syntax.positionals) {
+    line += syntax.needs_positionals ? " " + positional.name : " [" + positional.name + "]";
+  }
   for (const Option& option : syntax.options) {
     if (std::ranges::count(syntax.required, option.name) > 0) line += " " + usage(option);
   }
   const size_t reading_options = std::erase_if(syntax.options, [&](const Option& option) {
-    return std::ranges::count(reading, option.name, &Option::name) > 0;
+    return std::ranges::count(reading, option.help, &Option::help) > 0;
   });
   if (reading_options > 0) line += " [reading options]";
   if (syntax.recipe != nullptr) line += " [recipe options]";

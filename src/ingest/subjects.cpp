@@ -64,8 +64,9 @@ std::string_view gap_advice(Gap gap) {
       return "only a page was saved; use the address's full CSV export, or save every page of the "
              "API's reply";
     case Gap::kRowCap:
-      return "an export stops at its exporter's row limit; export the remaining dates, blocks or "
-             "pages too";
+      return "an export stops at its exporter's row limit, or a fetch was cut short; export the "
+             "remaining dates, blocks or "
+             "pages too, or fetch it again";
     case Gap::kNoTransactions:
       return "only internal transfers were given; add the export of normal transactions";
     case Gap::kOverspent:

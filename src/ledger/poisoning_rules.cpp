@@ -26,9 +26,7 @@ struct Dealing {
   double amount;
   Time time;
 
-  bool is_trifle() const {
-    return amount == 0 || (!sent && amount <= (asset == kNativeAsset ? kCoinDust : kTokenDust));
-  }
+  bool is_trifle() const { return chainsift::is_trifle(amount, asset, sent); }
 };
 
 // One of several accounts with the same look.
@@ -224,6 +222,10 @@ class Judge {
 };
 
 }  // namespace
+
+bool is_trifle(double amount, AssetId asset, bool sent) {
+  return amount == 0 || (!sent && amount <= (asset == kNativeAsset ? kCoinDust : kTokenDust));
+}
 
 std::vector<Poisoning> poisoning_of(const LedgerIndex& ledger, AccountId target) {
   return Judge(ledger, target).run();

@@ -21,7 +21,7 @@ TEST_F(CommandLine, TellsAWrongCommandFromAFailedRun) {
 
 TEST_F(CommandLine, ShowsExamplesInEveryHelp) {
   for (const std::string command : {"demo", "inspect", "train", "score", "evaluate", "features",
-                                    "import", "explain", "trace", "serve", "simulate"}) {
+                                    "import", "fetch", "explain", "trace", "serve", "simulate"}) {
     EXPECT_THAT(ok(command + " --help").out, HasSubstr("Examples:\n  chainsift " + command));
   }
 }

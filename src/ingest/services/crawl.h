@@ -1,0 +1,39 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "ingest/services/explorer.h"
+
+namespace chainsift {
+
+class FetchedStore;
+
+struct CrawlSettings {
+  int hops = 0;
+  int max_accounts = 100;
+  uint64_t hub_rows = 5000;
+  uint64_t max_rows = 100'000;
+
+  Options options();
+};
+
+struct CrawlReport {
+  std::vector<std::string> fetched;     // To their ends.
+  std::vector<std::string> unfinished;  // Stored in part, and marked so.
+  std::vector<std::string> hubs;        // Not stored.
+  std::vector<std::string> empty;
+  size_t passed_over = 0;  // Counterparties beyond `max_accounts`.
+  size_t recent_rows = 0;
+};
+
+// In their one spelling, without repeats. Throws UsageError for any that is no EVM address.
+std::vector<std::string> checked_addresses(const std::vector<std::string>& typed);
+
+// Stores the accounts' histories, and those of their counterparties up to `hops` away. The same
+// call goes on where one that failed or was killed left off. Rows that are too recent to be final
+// are taken only with `take_recent`.
+CrawlReport crawl(const std::vector<std::string>& addresses, const CrawlSettings& settings,
+                  bool take_recent, Explorer& explorer, FetchedStore& store);
+
+}  // namespace chainsift
