@@ -69,7 +69,7 @@ add_layer(evaluate USES detect LIBRARIES nlohmann_json::nlohmann_json absl::stri
 add_layer(investigate USES ingest detect
   LIBRARIES nlohmann_json::nlohmann_json absl::flat_hash_map)
 add_layer(simulate USES ledger output)
-add_layer(jobs USES evaluate investigate LIBRARIES absl::crc32c absl::strings)
+add_layer(jobs USES evaluate investigate LIBRARIES absl::strings)
 set_source_files_properties(src/jobs/inquiry.cpp PROPERTIES
   COMPILE_DEFINITIONS CHAINSIFT_VERSION="${PROJECT_VERSION}")
 add_layer(server USES investigate
@@ -80,7 +80,7 @@ set_source_files_properties(src/server/files.cpp PROPERTIES
   OBJECT_DEPENDS "${page_files};${openapi}"
   COMPILE_DEFINITIONS "CHAINSIFT_PAGE=\"${page_folder}\";CHAINSIFT_OPENAPI=\"${openapi}\"")
 add_layer(cli USES jobs simulate server
-  LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json absl::crc32c absl::strings)
+  LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json absl::strings)
 
 target_compile_definitions(chainsift_cli PRIVATE CHAINSIFT_VERSION="${PROJECT_VERSION}")
 add_executable(chainsift src/cli/main.cpp)

@@ -135,10 +135,8 @@ std::vector<float> Pipeline::log_odds(Workspace& workspace, std::span<const Acco
   std::array results{std::vector<float>(groups[0].size()), std::vector<float>(groups[1].size())};
   const auto judge = [&](size_t group, std::span<const AccountId> block, Matrix rows) {
     if (labels == LabelColumns::kBlank) blank_label_columns(rows);
-    if (fusion) rows = fusion->apply(std::move(rows));
-    float* const out = &results[group][block.data() - groups[group].data()];
-    classifier ? std::ranges::copy(classifier->log_odds(rows), out).out
-               : std::ranges::copy(rows.values(), out).out;
+    std::ranges::copy(log_odds_of(std::move(rows)),
+                      &results[group][block.data() - groups[group].data()]);
   };
 
   workspace.expect(accounts.size());

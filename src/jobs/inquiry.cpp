@@ -1,13 +1,12 @@
 #include "jobs/inquiry.h"
 
-#include <absl/crc/crc32c.h>
-
 #include <ctime>
 #include <filesystem>
 
 #include "base/caller.h"
 #include "base/error.h"
 #include "base/file.h"
+#include "base/sealed.h"
 #include "base/text.h"
 #include "ingest/files/listing.h"
 #include "investigate/reports.h"
@@ -25,7 +24,7 @@ std::string describe_file(const std::string& path) {
   const uintmax_t size = fs::file_size(path);
   if (size > kMostChecked) return fmt::format("{} ({})", place, counted(size, "byte"));
   return fmt::format("{} ({}, CRC-32C {:08x})", place, counted(size, "byte"),
-                     static_cast<uint32_t>(absl::ComputeCrc32c(read_file(path))));
+                     checksum(read_file(path)));
 }
 
 void add_files(std::string_view role, const std::vector<std::string>& paths,
