@@ -65,6 +65,8 @@ add_layer(detect USES features output LIBRARIES absl::strings)
 set(builtin_model ${PROJECT_SOURCE_DIR}/models/ethereum.model)
 set_source_files_properties(src/detect/builtin.cpp PROPERTIES OBJECT_DEPENDS ${builtin_model}
   COMPILE_DEFINITIONS CHAINSIFT_BUILTIN_MODEL="${builtin_model}")
+add_layer(distribute USES ingest detect LIBRARIES absl::flat_hash_map absl::strings)
+target_compile_definitions(chainsift_distribute PRIVATE CHAINSIFT_VERSION="${PROJECT_VERSION}")
 add_layer(evaluate USES detect LIBRARIES nlohmann_json::nlohmann_json absl::strings)
 add_layer(investigate USES ingest detect
   LIBRARIES nlohmann_json::nlohmann_json absl::flat_hash_map)

@@ -10,8 +10,8 @@ include(support/services/anvil.cmake)
 
 # One program for each layer. tests/cli runs the real binary.
 add_custom_target(unit_tests)
-foreach(layer base output ledger ingest nn learn features detect evaluate investigate simulate server
-              cli)
+foreach(layer base output ledger ingest nn learn features detect distribute evaluate investigate
+              simulate server cli)
   file(GLOB sources CONFIGURE_DEPENDS ${layer}/*.cpp)
   add_executable(test_${layer} ${sources})
   target_link_libraries(test_${layer} PRIVATE test_support chainsift_${layer})
@@ -31,6 +31,7 @@ endforeach()
 target_link_libraries(test_server PRIVATE chainsift_simulate)
 target_link_libraries(test_ingest PRIVATE test_services)
 target_link_libraries(test_cli PRIVATE test_services)
+target_link_libraries(test_distribute PRIVATE chainsift_simulate)
 target_link_libraries(test_nn PRIVATE hwy::hwy)
 add_dependencies(test_cli chainsift)
 target_compile_definitions(test_cli PRIVATE CHAINSIFT_BINARY="$<TARGET_FILE:chainsift>")

@@ -25,11 +25,10 @@ template <size_t kLanes>
 void LabelSpread<kLanes>::want(AccountId account, uint8_t rounds, Work& work) {
   uint8_t& left = rounds_left_[account];
   if (left == 0) {
-    // An account with one counterparty could only pass back what came from there.
     const size_t parties = graph_.party_count(account);
     left = kSeen;
-    for (size_t round = 0; round < kRounds && parties > 1; ++round) {
-      left |= size_t{parties <= kMostParties[round]} << round;
+    for (size_t round = 0; round < kRounds; ++round) {
+      left |= size_t{passes(parties, round)} << round;
     }
   }
   if ((left & rounds) == 0) return;
@@ -125,8 +124,8 @@ void LabelSpread<kLanes>::pass_on(AccountId account, size_t round) {
     }
   }
 
-  const size_t first = round == 0 ? size_t{kIn} : round == 1 ? size_t{kInIn} : kAny2 + round - 1;
-  const size_t channels = round == 0 ? 2 : round == 1 ? 3 : 1;
+  const size_t first = kFirstChannel[round];
+  const size_t channels = kFirstChannel[round + 1] - first;
   const bool known_normal = labels_.has(account) && !labels_.abnormal(account);
   const double share = 1 / static_cast<double>(neighbours.size());
   Passed& passed = *passed_[account];
@@ -174,6 +173,22 @@ Surroundings LabelSpread<kLanes>::around(AccountId account, size_t lane) const {
   }
   if (leaning > 0) all.mean_lean = leans / leaning;
   return all;
+}
+
+template <size_t kLanes>
+std::span<std::byte> LabelSpread<kLanes>::passed_in(AccountId account, size_t round) {
+  if (passed_[account] == nullptr) passed_[account] = &memory_.emplace_back();
+  rounds_left_[account] = static_cast<uint8_t>(~0U << kRounds);  // Every flag, and no round.
+  Passed& passed = *passed_[account];
+  return std::as_writable_bytes(
+      std::span(passed.data() + kFirstChannel[round], passed.data() + kFirstChannel[round + 1]));
+}
+
+template <size_t kLanes>
+std::span<const std::byte> LabelSpread<kLanes>::pass(AccountId account, size_t round) {
+  const std::span<const std::byte> passed = passed_in(account, round);
+  pass_on(account, round);
+  return passed;
 }
 
 template class LabelSpread<1>;

@@ -4,6 +4,7 @@
 #include <deque>
 
 #include "base/buffer.h"
+#include "base/random.h"
 #include "ledger/graph.h"
 
 namespace chainsift {
@@ -27,6 +28,7 @@ class KnownLabels {
  public:
   // A labelled account is described without the labels of its own lane, its own among them.
   static constexpr size_t kLanes = 8;
+  static size_t lane_of(uint64_t key) { return mix(key) % kLanes; }
 
   explicit KnownLabels(size_t accounts) : codes_(accounts, Use::kSparse) {}
 
@@ -53,6 +55,10 @@ class LabelSpread {
   static constexpr size_t kRounds = 5;
   // The most counterparties that an account may have to pass on each round.
   static constexpr std::array<size_t, kRounds> kMostParties = {1000, 100, 30, 30, 30};
+  // An account with one counterparty could only pass back what came from there.
+  static constexpr bool passes(size_t parties, size_t round) {
+    return parties > 1 && parties <= kMostParties[round];
+  }
 
   LabelSpread(Graph graph, const KnownLabels& labels);
 
@@ -69,8 +75,15 @@ class LabelSpread {
     __builtin_prefetch(passed != nullptr ? &passed->back() : nullptr);
   }
 
+  // In place of `prepare`, for a part of a graph: the floats that an account passes on in a round,
+  // to be filled in from another part, or worked out here from those of the round before.
+  std::span<std::byte> passed_in(AccountId account, size_t round);
+  std::span<const std::byte> pass(AccountId account, size_t round);
+
  private:
   enum Channel : uint8_t { kIn, kOut, kInIn, kOutOut, kAny2, kAny3, kAny4, kAny5, kChannels };
+  // Where each round's channels begin.
+  static constexpr std::array kFirstChannel = {kIn, kInIn, kAny3, kAny4, kAny5, kChannels};
   using Passed = std::array<std::array<std::array<float, kLanes>, 2>, kChannels>;
   using Work = std::array<std::vector<AccountId>, kRounds>;
 

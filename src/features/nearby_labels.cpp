@@ -6,7 +6,6 @@
 
 #include "base/progress.h"
 #include "features/describer.h"
-#include "features/label_spread.h"
 #include "features/row_by_row.h"
 #include "features/telling.h"
 #include "ledger/ledger.h"
@@ -109,7 +108,7 @@ struct NearbyLabels::State {
     for (const auto& [address, abnormal] : classes) {
       const std::optional<AccountId> account = ledger.find(address);
       if (!account) continue;
-      known.set(*account, abnormal, mix(ledger.key(*account)) % KnownLabels::kLanes);
+      known.set(*account, abnormal, KnownLabels::lane_of(ledger.key(*account)));
       ++matched;
     }
   }
@@ -155,14 +154,21 @@ Matrix NearbyLabels::compute(Workspace& workspace, std::span<const AccountId> ac
     prepare(spread.for_unlabelled, by_label[0]);
     prepare(spread.for_labelled, by_label[1]);
   }
-  const auto prefetch = [&](AccountId party) { spread.for_unlabelled.prefetch(party); };
+  return nearby_label_rows(workspace.graph(), spread.known, spread.for_unlabelled,
+                           spread.for_labelled, accounts);
+}
+
+Matrix nearby_label_rows(const Graph& graph, const KnownLabels& known,
+                         const LabelSpread<1>& for_unlabelled,
+                         const LabelSpread<KnownLabels::kLanes>& for_labelled,
+                         std::span<const AccountId> accounts) {
+  const auto prefetch = [&](AccountId party) { for_unlabelled.prefetch(party); };
   return row_by_row(
-      workspace.graph(), accounts, all_features().size(),
+      graph, accounts, all_features().size(),
       [&](AccountId account, std::span<float> row) {
-        fill_row(spread.known.has(account)
-                     ? spread.for_labelled.around(account, spread.known.lane(account))
-                     : spread.for_unlabelled.around(account, 0),
-                 workspace.graph().neighbours(account).size(), row);
+        fill_row(known.has(account) ? for_labelled.around(account, known.lane(account))
+                                    : for_unlabelled.around(account, 0),
+                 graph.neighbours(account).size(), row);
       },
       prefetch);
 }

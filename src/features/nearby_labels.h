@@ -1,11 +1,10 @@
 #pragma once
 
 #include "features/catalogue.h"
+#include "features/label_spread.h"
 #include "ledger/labels.h"
 
 namespace chainsift {
-
-class KnownLabels;
 
 // How near an account is to known abnormal and normal ones. It remembers the labels that it was
 // trained with. An account's own label never comes back to it.
@@ -23,6 +22,7 @@ class NearbyLabels : public Family {
   bool reads_amounts_or_times() const override { return false; }
   void save(Writer& writer) const override;
 
+  const Classes& classes() const { return classes_; }
   // The same with more labels, which overrule those that it has.
   FamilyPtr with(const Labels& fresh) const;
   const KnownLabels& known(Workspace& workspace) const;
@@ -36,6 +36,12 @@ class NearbyLabels : public Family {
 
   Classes classes_;  // In order of address.
 };
+
+// The family's rows, from spreads that are prepared for these accounts.
+Matrix nearby_label_rows(const Graph& graph, const KnownLabels& known,
+                         const LabelSpread<1>& for_unlabelled,
+                         const LabelSpread<KnownLabels::kLanes>& for_labelled,
+                         std::span<const AccountId> accounts);
 
 FamilyPtr fit_nearby_labels(Fitting& fitting);
 FamilyPtr load_nearby_labels(Reader& reader);
