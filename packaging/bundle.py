@@ -86,9 +86,15 @@ def add_licences(libraries: list[Path], prefix: Path, node_modules: Path, folder
         if package["name"] in HEADER_PACKAGES or files.intersection(package["files"]):
             files.difference_update(package["files"])
             texts = Path(package["extracted_package_dir"], "info/licenses")
-            if not texts.is_dir():
-                sys.exit(f"{texts} is missing. Remove .build/env to have it installed again.")
-            shutil.copytree(texts, folder / package["name"])
+            if not texts.is_dir() and "GCC-exception" in package["license"]:
+                # GCC's libraries carry only their exception. The linker's package has the GPL.
+                [linker] = (prefix / "conda-meta").glob("ld_impl_*.json")
+                texts = Path(json.loads(linker.read_text())["extracted_package_dir"])
+                (own := folder / package["name"]).mkdir(parents=True)
+                shutil.copy(texts / "info/licenses/COPYING3", own)
+                shutil.copy(prefix / "share/licenses/gcc/RUNTIME.LIBRARY.EXCEPTION", own)
+            else:
+                shutil.copytree(texts, folder / package["name"])
             lines.append(
                 "{name} {version} (conda-forge build {build}): {license}".format(**package)
             )
