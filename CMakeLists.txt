@@ -81,7 +81,9 @@ set(openapi ${PROJECT_SOURCE_DIR}/src/server/openapi.json)
 set_source_files_properties(src/server/files.cpp PROPERTIES
   OBJECT_DEPENDS "${page_files};${openapi}"
   COMPILE_DEFINITIONS "CHAINSIFT_PAGE=\"${page_folder}\";CHAINSIFT_OPENAPI=\"${openapi}\"")
-add_layer(cli USES jobs simulate server
+add_layer(watch USES server LIBRARIES nlohmann_json::nlohmann_json absl::strings crypto)
+target_link_libraries(chainsift_watch PUBLIC absl::flat_hash_map absl::flat_hash_set)
+add_layer(cli USES jobs simulate watch
   LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json absl::strings)
 
 target_compile_definitions(chainsift_cli PRIVATE CHAINSIFT_VERSION="${PROJECT_VERSION}")

@@ -45,6 +45,7 @@ std::unique_ptr<Command> fetch_command();
 std::unique_ptr<Command> explain_command();
 std::unique_ptr<Command> trace_command();
 std::unique_ptr<Command> serve_command();
+std::unique_ptr<Command> watch_command();
 std::unique_ptr<Command> simulate_command();
 
 }  // namespace chainsift

@@ -23,7 +23,7 @@ std::vector<std::unique_ptr<Command>> all_commands() {
   for (const auto make :
        {demo_command, inspect_command, train_command, score_command, evaluate_command,
         reproduce_command, features_command, import_command, fetch_command, explain_command,
-        trace_command, serve_command, simulate_command}) {
+        trace_command, serve_command, watch_command, simulate_command}) {
     commands.push_back(make());
   }
   return commands;

@@ -1,9 +1,6 @@
-#include <filesystem>
-
 #include "cli/command.h"
 #include "cli/common.h"
 #include "cli/serving.h"
-#include "ingest/files/listing.h"
 #include "investigate/reports.h"
 #include "jobs/inquiry.h"
 
@@ -32,7 +29,8 @@ class Serve : public Command {
     check_output(serving_.verdicts_path(), {input_.paths, {model_.path()}});
     serving_.open();
     model_.load();
-    const std::vector<std::string> label_files = label_files_but_verdicts();
+    const std::vector<std::string> label_files =
+        label_files_but(serving_.verdicts_path(), label_paths_);
     LabelsAndServices given = read_any_labels(label_files);
     const Ledger ledger = input_.read();
     note_matches(given, ledger);
@@ -43,23 +41,6 @@ class Serve : public Command {
   }
 
  private:
-  // A verdict that was also read as a label could not be taken back.
-  std::vector<std::string> label_files_but_verdicts() const {
-    const auto is_verdicts = [&](const std::string& path) {
-      namespace fs = std::filesystem;
-      return fs::weakly_canonical(fs::absolute(path)) ==
-             fs::weakly_canonical(fs::absolute(serving_.verdicts_path()));
-    };
-    std::vector<std::string> named = label_paths_;
-    std::erase_if(named, is_verdicts);
-    std::vector<std::string> files;
-    if (named.empty()) return files;
-    for (const InputPath& file : list_files(named)) {
-      if (!is_verdicts(file.path)) files.push_back(file.path);
-    }
-    return files;
-  }
-
   Input input_;
   ModelChoice model_;
   std::vector<std::string> label_paths_;

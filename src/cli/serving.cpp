@@ -16,7 +16,11 @@ namespace chainsift {
 
 Options Serving::options() {
   return {
-      {"port", &port_, "The port to listen on; 0 is any free one", 0, 65535},
+      is_wanted()
+          ? Option{"port", &port_, "The port to listen on; 0 is any free one", 0, 65535}
+          : Option{"port", &port_,
+                   "Serve the review page and metrics here; 0 is any free port, and -1 none",
+                   kNoPort, 65535},
       {"verdicts", &verdicts_path_, "The label file that verdicts are appended to"},
       {"host", &host_, "The address to listen on; any but loopback needs an access token"},
       {"access-token-file", &token_path_,
@@ -39,6 +43,11 @@ void Serving::open() {
   server_.emplace(host_, port_, std::move(guard));
 }
 
+std::string Serving::address() const {
+  const bool six = host_.find(':') != std::string::npos;
+  return fmt::format("http://{}:{}/", six ? "[" + host_ + "]" : host_, server_->port());
+}
+
 void Serving::run(const Ledger& ledger, std::optional<Model> model, Labels labels, Flags record,
                   Labels services) {
   Desk desk(ledger, std::move(model), std::move(labels), *std::move(log_), std::move(services));
@@ -46,8 +55,7 @@ void Serving::run(const Ledger& ledger, std::optional<Model> model, Labels label
   note(fmt::format("{} to review. Verdicts go to {}. Ctrl-C stops the server.",
                    counted(std::ranges::count_if(desk.standing()->scores, is_open), "alert"),
                    verdicts_path_));
-  const bool six = host_.find(':') != std::string::npos;
-  print(fmt::format("http://{}:{}/\n", six ? "[" + host_ + "]" : host_, server_->port()));
+  print(address() + "\n");
   server_->run([&](const Request& request) { return api.answer(request); });
 }
 

@@ -51,6 +51,7 @@ class Exchange {
                     {"listed", listed},
                     {"all", now_->scores.size()}}},
                   {"rescoring", now_->stale},
+                  {"live", now_->live},
                   {"verdicts", desk_.verdicts_path()},
                   {"record", record}});
   }
@@ -242,7 +243,7 @@ class Exchange {
 
   Response account_reply(AccountId id) const {
     Json object = view().account(id);
-    if (now_->stale) JsonView::add_verdict(desk_.verdict(id), object);
+    if (now_->stale || now_->live) JsonView::add_verdict(desk_.verdict(id), object);
     return reply(object);
   }
 

@@ -1,6 +1,7 @@
 #include "server/desk.h"
 
 #include <future>
+#include <numeric>
 
 #include "base/progress.h"
 #include "detect/trainer.h"
@@ -23,7 +24,7 @@ auto on_a_passing_thread(Work work) {
 }  // namespace
 
 Desk::Desk(const Ledger& ledger, std::optional<Model> model, Labels labels, VerdictLog log,
-           Labels services)
+           Labels services, std::optional<Handover> handover)
     : given_model_(std::move(model)),
       given_labels_(std::move(labels)),
       services_(std::move(services)),
@@ -31,10 +32,28 @@ Desk::Desk(const Ledger& ledger, std::optional<Model> model, Labels labels, Verd
       workspace_(ledger, view_for(ledger, given_model_, given_labels_)),
       scene_(ledger, workspace_.view().asset) {
   Standing first = take_verdicts();
-  first.scores.resize(ledger.account_count());
-  score(all_accounts(ledger), first);
+  if (handover) {
+    first.scores = std::move(handover->scores);
+    first.live = true;
+  } else {
+    first.scores.resize(ledger.account_count());
+    score(all_accounts(ledger), first);
+  }
+  fresh_below_ = handover ? handover->fresh_below : ledger.account_count();
+  first.stale = changed_ = fresh_below_ < ledger.account_count();
   standing_ = std::make_shared<const Standing>(std::move(first));
   rescorer_ = std::jthread([this](const std::stop_token& stop) { keep_fresh(stop); });
+}
+
+Handover Desk::hand_over() {
+  rescorer_ = {};
+  const std::scoped_lock lock(mutex_);
+  return {standing()->scores, fresh_below_};
+}
+
+VerdictLog Desk::log() {
+  const std::scoped_lock lock(mutex_);
+  return log_;
 }
 
 Standing Desk::take_verdicts() {
@@ -56,7 +75,7 @@ void Desk::score(std::span<const AccountId> accounts, Standing& standing) {
 }
 
 Verdict Desk::verdict(AccountId account) {
-  if (const auto now = standing(); !now->stale) return now->scores[account];
+  if (const auto now = standing(); !now->stale && !now->live) return now->scores[account];
   const std::scoped_lock lock(mutex_);
   return on_a_passing_thread([&] {
     return score_accounts(model(), workspace_, {&account, 1}, standing()->known->labelled())
@@ -95,38 +114,45 @@ void Desk::decide(AccountId account, const std::optional<Review>& review) {
   Standing next = take_verdicts();
   next.scores = standing()->scores;
   on_a_passing_thread([&] { score({&account, 1}, next); });
-  next.stale = changed_ = model_ && model_->pipeline.nearby_labels() != nullptr;
+  next.live = standing()->live;
+  if (model_ && model_->pipeline.nearby_labels() != nullptr) fresh_below_ = 0;
+  next.stale = changed_ = fresh_below_ < next.scores.size();
   standing_ = std::make_shared<const Standing>(std::move(next));
   change_.notify_all();
 }
 
 // A block at a time, with a pause in which waiting requests get the model.
-void Desk::rescore(const std::stop_token& stop) {
+void Desk::rescore(size_t done, const std::stop_token& stop) {
   constexpr size_t kBlock = 4096;
-  const std::vector<AccountId> accounts = all_accounts(scene_.ledger());
   Standing next = *standing();
-  for (size_t first = 0; !stop.stop_requested(); first += kBlock) {
+  while (true) {
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
     const std::scoped_lock lock(mutex_);
     if (changed_) return;
-    if (first >= accounts.size()) {
-      next.stale = false;
+    next.stale = done < next.scores.size();
+    if (!next.stale || stop.stop_requested()) {
+      fresh_below_ = done;
       standing_ = std::make_shared<const Standing>(std::move(next));
       return;
     }
-    score(std::span(accounts).subspan(first, std::min(kBlock, accounts.size() - first)), next);
+    std::vector<AccountId> accounts(std::min(kBlock, next.scores.size() - done));
+    std::iota(accounts.begin(), accounts.end(), done);
+    score(accounts, next);
+    done += accounts.size();
   }
 }
 
 void Desk::keep_fresh(const std::stop_token& stop) {
-  while (true) {
+  while (!stop.stop_requested()) {
+    size_t done = 0;
     {
       std::unique_lock lock(mutex_);
       if (!change_.wait(lock, stop, [&] { return changed_; })) return;
       changed_ = false;
+      done = fresh_below_;
     }
     try {
-      rescore(stop);
+      rescore(done, stop);
     } catch (const std::exception& error) {
       note(fmt::format("The queue's scores are out of date, for rescoring failed: {}.",
                        error.what()));

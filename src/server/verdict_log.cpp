@@ -13,6 +13,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "ingest/cells.h"
+#include "ingest/files/listing.h"
 #include "ingest/files/table.h"
 #include "ingest/read_labels.h"
 #include "ledger/address.h"
@@ -112,6 +113,22 @@ std::string on_one_line(std::string text) {
 }
 
 }  // namespace
+
+std::vector<std::string> label_files_but(const std::string& verdicts_path,
+                                         std::vector<std::string> paths) {
+  const auto is_verdicts = [&](const std::string& path) {
+    namespace fs = std::filesystem;
+    return !verdicts_path.empty() && fs::weakly_canonical(fs::absolute(path)) ==
+                                         fs::weakly_canonical(fs::absolute(verdicts_path));
+  };
+  std::erase_if(paths, is_verdicts);
+  std::vector<std::string> files;
+  if (paths.empty()) return files;
+  for (const InputPath& file : list_files(paths)) {
+    if (!is_verdicts(file.path)) files.push_back(file.path);
+  }
+  return files;
+}
 
 VerdictLog::VerdictLog(std::string path) : path_(std::move(path)) {
   if (!fs::exists(path_)) {

@@ -23,6 +23,11 @@ inline bool is_sanction(const Label& label) {
   return label.abnormal && label.category == "sanctions";
 }
 
+// The files of these files and folders. A verdict that was also read as a label could not be taken
+// back, so the file of verdicts is left out.
+std::vector<std::string> label_files_but(const std::string& verdicts_path,
+                                         std::vector<std::string> paths);
+
 // The label file that verdicts are appended to, a line each. It appears with the first of them.
 class VerdictLog {
  public:

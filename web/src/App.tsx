@@ -52,7 +52,7 @@ function Workbench(props: { status: Status; theme: string; changed: () => void; 
   const { status, theme, changed, edits } = props;
   const place = usePlace();
   const revision = `${edits} ${status.rescoring}`;
-  const queue = useQueue(place, revision);
+  const queue = useQueue(place, status.live ? `${revision} ${status.counts.open}` : revision);
   const [notice, setNotice] = useState<Notice>();
   const complain = (error: Error) => setNotice({ words: error.message, failed: true });
 
@@ -114,11 +114,12 @@ export function App() {
   const help = useRef<HTMLDialogElement>(null);
   useKeys({ t: switchTheme, "?": () => help.current?.showModal() });
 
-  const unsettled = !loading && (status?.rescoring ?? error?.status === 0);
+  const unsettled = status?.rescoring ?? (error?.status === 0 || error?.status === 503);
+  const pause = loading ? 0 : unsettled ? 1000 : status?.live ? 5000 : 0;
   useEffect(() => {
-    const timer = unsettled ? setTimeout(() => setPolls(polls + 1), 1000) : undefined;
+    const timer = pause ? setTimeout(() => setPolls(polls + 1), pause) : undefined;
     return () => clearTimeout(timer);
-  }, [unsettled, polls]);
+  }, [pause, polls]);
 
   return (
     <>
@@ -142,7 +143,11 @@ export function App() {
               .join("  ·  ")}
           </p>
         )}
-        {status?.rescoring && <span class="badge service">Rescoring with your verdicts…</span>}
+        {status?.rescoring && (
+          <span class="badge service">
+            {status.live ? "Scoring all accounts…" : "Rescoring with your verdicts…"}
+          </span>
+        )}
         <div class="tools">
           <button class="quiet" onClick={() => help.current?.showModal()}>
             Shortcuts

@@ -36,6 +36,7 @@ export interface Status {
   transfers: number;
   counts: Record<View, number>;
   rescoring: boolean;
+  live: boolean;
   verdicts: string;
   record: Record<string, string>;
 }
