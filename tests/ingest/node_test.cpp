@@ -1,5 +1,6 @@
 #include "ingest/services/node.h"
 
+#include <numeric>
 #include <thread>
 
 #include "ingest/reading.h"
@@ -181,6 +182,43 @@ TEST_F(NodeTest, FallsBackWhereMethodsAreWithheld) {
   refuse("debug_traceBlockByHash", -32000, "required historical state unavailable");
   std::erase(expected, Anvil::kForwarder + ">@c 0.25");
   EXPECT_EQ(fetched(), expected);
+}
+
+TEST_F(NodeTest, TracesFromWhereAPrunedNodeCan) {
+  anvil.send_forwarded(kAnn, kBob, 1);
+  anvil.send_forwarded(kAnn, kBob, 1);
+  refuse("trace_block", -32601, "no");
+  const auto all_traced = on_call;
+  refuse("debug_traceBlockByHash", -32000, "required historical state unavailable");
+  ChainNode node(settings());
+  TokenScales scales;
+  EXPECT_EQ(ledger_of(node.blocks(1, 1, scales)).transfer_count(), 1);
+  on_call = all_traced;
+  EXPECT_EQ(ledger_of(node.blocks(2, 2, scales)).transfer_count(), 2);
+}
+
+TEST_F(NodeTest, ATokenThatAnImportScaledIsNeverInBaseUnits) {
+  anvil.set_token(kCoin, std::nullopt);
+  anvil.send_token(kAnn, kBob, 2, kCoin);
+  const Scratch scratch;
+  const std::string table = spelt_out("from,to,value,token_address\n@b,@c,1.5,@d\n");
+  TokenScales scales(scratch.path(), read_ledger({scratch.write("t.csv", table)}).ledger);
+  EXPECT_THAT(timeless(transfers_of(ledger_of(ChainNode(settings()).blocks(1, 1, scales)))),
+              ElementsAre("@a>@b @d", "@a>@d 0"));
+}
+
+TEST_F(NodeTest, BatchesGrowAgainAfterAFault) {
+  anvil.mine(200);
+  std::vector<size_t> sizes;
+  on_request = [&](const json& calls) {
+    sizes.push_back(calls.is_array() ? calls.size() : 1);
+    return sizes.size() <= 5 ? std::optional(LoopbackReply{"", 413}) : std::nullopt;
+  };
+  std::vector<Block> numbers(200);
+  std::iota(numbers.begin(), numbers.end(), 0);
+  EXPECT_EQ(ChainNode(settings()).headers(numbers).back()->number, 199);
+  EXPECT_EQ(sizes[5], 3);
+  EXPECT_LT(sizes.size(), 30);
 }
 
 TEST_F(NodeTest, FindsTheFinalBlockWithOrWithoutTheTag) {

@@ -21,6 +21,8 @@ using nlohmann::json;
 // Ethereum finalises a block within three epochs of 6.4 minutes.
 constexpr Time kSecondsToFinality = 20 * 60;
 
+constexpr size_t kRowsToMention = 10'000;
+
 // How an account's fetch ended, as the memo has it.
 constexpr const char* kWhole = "whole";
 constexpr const char* kGapped = "gapped";
@@ -40,6 +42,11 @@ class Crawler {
 
   CrawlReport run(std::vector<std::string> level) && {
     store_.set_chain(explorer_.chain());
+    if (store_.ledger().transfer_count() > 0 && store_.ledger().subjects().empty()) {
+      note(
+          "The store's other accounts will now count as having partial histories. To go on scoring "
+          "them, keep fetched addresses in a store of their own.");
+    }
     begin(level);
     std::set<std::string> met(level.begin(), level.end());
     for (int hop = 0;; ++hop) {
@@ -116,6 +123,10 @@ class Crawler {
       if (given && 2 * history.rows_ready() >= explorer_.page_rows()) {
         store_ready_rows();
         commit();
+        if (taken >= kRowsToMention) {
+          note(fmt::format("Stored {} rows of {} so far.",
+                           with_commas(taken / kRowsToMention * kRowsToMention), address));
+        }
       }
       history.advance();
       if (!given && rows_before + history.rows_received() > settings_.hub_rows) {

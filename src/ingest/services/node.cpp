@@ -193,27 +193,32 @@ std::vector<std::optional<BlockHeader>> ChainNode::headers(std::span<const Block
 }
 
 void ChainNode::choose_tracer(const BlockHeader& block) {
-  std::string problem;
-  for (const Tracer tracer : {Tracer::kParity, Tracer::kGeth}) {
-    const RpcAnswer answer = rpc_->ask(trace_call(block, tracer == Tracer::kGeth));
-    // A node that only lacks this block's has the API.
-    if (answer.result || answer.fault == RpcFault::kNotFound) {
-      tracer_ = tracer;
-      return;
-    }
-    if (problem.empty() || answer.fault != RpcFault::kNoMethod) problem = answer.problem;
+  const RpcAnswer parity = rpc_->ask(trace_call(block, false));
+  const RpcAnswer geth = parity.result ? RpcAnswer() : rpc_->ask(trace_call(block, true));
+  // A node that only lacks this block's has the API.
+  if (parity.result || (!geth.result && parity.fault == RpcFault::kNotFound)) {
+    tracer_ = Tracer::kParity;
+  } else if (geth.result || geth.fault == RpcFault::kNotFound) {
+    tracer_ = Tracer::kGeth;
+  } else if (parity.fault == RpcFault::kPruned || geth.fault == RpcFault::kPruned) {
+    note(
+        "The node cannot trace old blocks, so what contracts paid out in the coin there is "
+        "missing.");
+  } else {
+    tracer_ = Tracer::kNone;
+    note(fmt::format("There are no traces, so what contracts pay out in the coin is missing: {}.",
+                     (parity.fault == RpcFault::kNoMethod ? geth : parity).problem));
   }
-  tracer_ = Tracer::kNone;
-  note(fmt::format("There are no traces, so what contracts pay out in the coin is missing: {}.",
-                   problem));
 }
+
+bool ChainNode::traces() const { return tracer_ == Tracer::kParity || tracer_ == Tracer::kGeth; }
 
 bool ChainNode::has_traces(Block block) {
   if (tracer_ == Tracer::kUntried) {
     // The genesis block cannot be traced.
     choose_tracer(header_of(result_of(rpc_->ask(block_call(std::max<Block>(block, 1), false)))));
   }
-  return tracer_ != Tracer::kNone;
+  return traces();
 }
 
 void ChainNode::fetch_blocks(Block first, Block last, Round& round) {
@@ -240,34 +245,41 @@ void ChainNode::fetch_blocks(Block first, Block last, Round& round) {
   }
 }
 
-void ChainNode::fetch_receipts(Round& round) {
+bool ChainNode::fetch_block_receipts(Round& round) {
+  std::vector<const Round::Entry*> entries;
   std::vector<RpcCall> calls;
   for (const Round::Entry& entry : round.entries) {
-    if (has_block_receipts_ && !entry.transactions.empty()) {
-      calls.push_back({"eth_getBlockReceipts", fmt::format(R"(["{}"])", entry.header.hash)});
-    }
-    for (size_t i = 0; !has_block_receipts_ && i < entry.transactions.size(); ++i) {
-      calls.push_back({"eth_getTransactionReceipt",
-                       fmt::format(R"(["{}"])", entry.transactions[i]->text_of("hash"))});
+    if (entry.transactions.empty()) continue;
+    entries.push_back(&entry);
+    calls.push_back({"eth_getBlockReceipts", fmt::format(R"(["{}"])", entry.header.hash)});
+  }
+  const std::vector<RpcAnswer> answers = round.keep(rpc_->ask(calls));
+  for (const RpcAnswer& answer : answers) {
+    has_block_receipts_ = answer.fault != RpcFault::kNoMethod;
+    // Some nodes have the method, but take no hash or will not send so much.
+    if (!has_block_receipts_ || answer.fault == RpcFault::kRefused) return false;
+  }
+  for (size_t i = 0; i < entries.size(); ++i) {
+    std::vector<const Node*> receipts;
+    for (const Node& receipt : result_of(answers[i])) receipts.push_back(&receipt);
+    round.add_receipts(*entries[i], receipts);
+  }
+  return true;
+}
+
+void ChainNode::fetch_each_receipt(Round& round) {
+  std::vector<RpcCall> calls;
+  for (const Round::Entry& entry : round.entries) {
+    for (const Node* transaction : entry.transactions) {
+      calls.push_back(
+          {"eth_getTransactionReceipt", fmt::format(R"(["{}"])", transaction->text_of("hash"))});
     }
   }
   const std::vector<RpcAnswer> answers = round.keep(rpc_->ask(calls));
-  // Some nodes have the method, but take no hash or will not send so much.
-  if (has_block_receipts_ && std::ranges::any_of(answers, [](const RpcAnswer& answer) {
-        return answer.fault == RpcFault::kNoMethod || answer.fault == RpcFault::kRefused;
-      })) {
-    has_block_receipts_ = false;
-    return fetch_receipts(round);
-  }
   auto answer = answers.begin();
   for (const Round::Entry& entry : round.entries) {
-    std::vector<const Node*> receipts;
-    if (has_block_receipts_ && !entry.transactions.empty()) {
-      for (const Node& receipt : result_of(*answer++)) receipts.push_back(&receipt);
-    }
-    while (!has_block_receipts_ && receipts.size() < entry.transactions.size()) {
-      receipts.push_back(&result_of(*answer++));
-    }
+    std::vector<const Node*> receipts(entry.transactions.size());
+    for (const Node*& receipt : receipts) receipt = &result_of(*answer++);
     round.add_receipts(entry, receipts);
   }
 }
@@ -281,7 +293,7 @@ void ChainNode::fetch_traces(Round& round) {
     if (entry.header.number > 0 && (mined || !entry.transactions.empty())) traced.push_back(&entry);
   }
   if (!traced.empty() && tracer_ == Tracer::kUntried) choose_tracer(traced.front()->header);
-  if (tracer_ == Tracer::kNone) return;
+  if (!traces()) return;
   const bool geth = tracer_ == Tracer::kGeth;
   std::vector<RpcCall> calls;
   calls.reserve(traced.size());
@@ -303,7 +315,7 @@ void ChainNode::read_round(Block first, Block last, TokenScales& scales, BlockRa
     range = {};
     fail<Unsettled>("the chain changed while block {} was read", first);
   }
-  fetch_receipts(round);
+  if (!has_block_receipts_ || !fetch_block_receipts(round)) fetch_each_receipt(round);
   fetch_traces(round);
   const auto settle = [&](const std::vector<std::string>& contracts) {
     settle_by_calls(*rpc_, contracts, scales);

@@ -80,9 +80,11 @@ class ChainNode {
   enum class Tracer : uint8_t { kUntried, kParity, kGeth, kNone };
   struct Round;
 
+  bool traces() const;
   void choose_tracer(const BlockHeader& block);
   void fetch_blocks(Block first, Block last, Round& round);
-  void fetch_receipts(Round& round);
+  bool fetch_block_receipts(Round& round);
+  void fetch_each_receipt(Round& round);
   void fetch_traces(Round& round);
   void read_round(Block first, Block last, TokenScales& scales, BlockRange& range);
 

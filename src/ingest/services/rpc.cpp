@@ -19,11 +19,12 @@ RpcFault fault_of(std::string_view code, std::string_view message) {
   if (code == "4444" || mentions(message, {"pruned", "historical state", "missing trie"})) {
     return kPruned;
   }
-  if (code == "429" || says_busy(message)) return kBusy;
+  if (code == "429" || says_busy(message) || mentions(message, {"crashed"})) return kBusy;
   if (code == "-32003" || mentions(message, {"batch", "too large", "too big", "response size"})) {
     return kTooLarge;
   }
-  if (mentions(message, {"method", "not supported", "unsupported"})) return kNoMethod;
+  if (mentions(message, {"method", "not supported", "unsupported", "not enabled", "disabled"}))
+    return kNoMethod;
   if (code == "-39001" || mentions(message, {"not found", "unknown block"})) return kNotFound;
   return code == "-32005" || code == "-32603" ? kBusy : kRefused;
 }
@@ -70,7 +71,7 @@ RpcAnswer answer_of_transport(const HttpReply& reply, bool parsed, const std::st
 }  // namespace
 
 Rpc::Rpc(Endpoint endpoint, Patience patience, size_t batch)
-    : http_(std::move(endpoint), std::move(patience)), batch_(batch) {}
+    : http_(std::move(endpoint), std::move(patience)), largest_batch_(batch), batch_(batch) {}
 
 Seconds Rpc::exchange(std::span<const RpcCall> calls, std::span<const size_t> ids,
                       std::span<RpcAnswer> answers) {
@@ -107,10 +108,8 @@ std::vector<RpcAnswer> Rpc::ask(std::span<const RpcCall> calls) {
   std::vector<size_t> open(calls.size());
   std::iota(open.begin(), open.end(), 0);
   Backoff backoff(http_.patience());
-  // Smaller batches get past timeouts, and limits on the calls of one second.
-  size_t size = batch_;
   while (!open.empty()) {
-    const std::span<const size_t> ids = std::span(open).first(std::min(size, open.size()));
+    const std::span<const size_t> ids = std::span(open).first(std::min(batch_, open.size()));
     const Seconds asked = exchange(calls, ids, answers);
     std::vector<size_t> again;
     const RpcAnswer* busy = nullptr;
@@ -121,9 +120,14 @@ std::vector<RpcAnswer> Rpc::ask(std::span<const RpcCall> calls) {
       if (answer.fault >= RpcFault::kBusy) again.push_back(id);
     }
     if (again.size() < ids.size()) backoff.reset();
-    if (!again.empty()) size = std::max<size_t>(ids.size() / 2, 1);
+    // Smaller batches also get past timeouts and limits on calls a second. Those pass, so they grow
+    // again.
+    if (!again.empty()) {
+      batch_ = std::max<size_t>(ids.size() / 2, 1);
+    } else if (ids.size() == batch_ && answers[ids[0]].result) {
+      batch_ = std::min(largest_batch_, batch_ + batch_ / 8 + 1);
+    }
     if (busy != nullptr) backoff.wait(busy->problem, asked);
-    if (busy == nullptr && again.size() == ids.size()) batch_ = size;
     again.insert(again.end(), open.begin() + std::ssize(ids), open.end());
     open = std::move(again);
   }

@@ -54,6 +54,7 @@ class Rpc {
                    std::span<RpcAnswer> answers);
 
   HttpClient http_;
+  size_t largest_batch_;
   size_t batch_;
   size_t bytes_received_ = 0;
 };
