@@ -118,7 +118,7 @@ class Crawler {
       record(address, history.finished() && history.gap().empty());
       memo_["accounts"][address] = {history.next_block(), before + history.rows_settled()};
     };
-    while (!history.finished() && !(given && taken + history.rows_ready() >= settings_.max_rows)) {
+    while (!history.finished() && (!given || taken + history.rows_ready() < settings_.max_rows)) {
       // A counterparty may yet turn out to be a hub, of which nothing is kept.
       if (given && 2 * history.rows_ready() >= explorer_.page_rows()) {
         store_ready_rows();
