@@ -26,11 +26,20 @@ void refuse_changed(Settings& settings, std::string_view reason) {
   }
 }
 
+std::string first_and_others(const std::vector<std::string>& addresses) {
+  return addresses.front() +
+         (addresses.size() > 1 ? " and " + counted(addresses.size() - 1, "other") : "");
+}
+
 void note_crawl(const CrawlReport& report, bool took_recent) {
   if (!report.empty.empty()) {
+    note(fmt::format("The explorer lists nothing for {}.", first_and_others(report.empty)));
+  }
+  if (!report.overspent.empty()) {
     note(fmt::format(
-        "The explorer lists no transfer of {}{}.", report.empty.front(),
-        report.empty.size() > 1 ? " or " + counted(report.empty.size() - 1, "other") : ""));
+        "Marked as partial, for spending far more than the explorer shows coming in: {}. "
+        "It lists no block rewards, staking withdrawals or deposits by some bridges.",
+        first_and_others(report.overspent)));
   }
   if (!report.hubs.empty()) {
     note(fmt::format("Did not fetch or go through {} with more rows than --hub-rows.",

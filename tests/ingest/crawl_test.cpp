@@ -171,6 +171,12 @@ TEST_F(CrawlTest, UnindexedBlocksLeaveAHistoryPartialUntilTheyCome) {
   EXPECT_EQ(transfers_of(stored()), imported());
 }
 
+TEST_F(CrawlTest, SpendingFromNowhereIsAGap) {
+  pay(1, kAnn, kBob);
+  EXPECT_THAT(fetch().overspent, ElementsAre(kAnn));
+  EXPECT_EQ(history(kAnn), History::kPartial);
+}
+
 TEST_F(CrawlTest, ABlockBeyondTheWindowIsAGap) {
   pay(1, kBob, kAnn, 10'001);
   pay(2, kCat, kAnn);

@@ -155,12 +155,7 @@ class Crawler {
     std::vector<Subject> subjects = {
         {*account, {true, true, true}, whole ? Gap::kNone : Gap::kRowCap}};
     if (whole) find_missing_funds(ledger, subjects);
-    if (subjects[0].gap == Gap::kOverspent) {
-      note(fmt::format(
-          "{} spends far more than the explorer shows it to receive, so its history counts as "
-          "partial. Block rewards, staking withdrawals and some bridges' deposits are not listed.",
-          address));
-    }
+    if (subjects[0].gap == Gap::kOverspent) report_.overspent.push_back(address);
     const Subject* before = ledger.subject(*account);
     if (before == nullptr || before->covered != subjects[0].covered ||
         before->gap != subjects[0].gap) {

@@ -23,7 +23,8 @@ struct CrawlReport {
   std::vector<std::string> unfinished;  // Stored in part, and marked so.
   std::vector<std::string> hubs;        // Not stored.
   std::vector<std::string> empty;
-  size_t passed_over = 0;  // Counterparties beyond `max_accounts`.
+  std::vector<std::string> overspent;  // Fetched, but partial by their funds.
+  size_t passed_over = 0;              // Counterparties beyond `max_accounts`.
   size_t recent_rows = 0;
 };
 
