@@ -27,16 +27,6 @@ std::optional<Block> highest_block_of(const Ledger& ledger) {
   return past == 0 ? std::nullopt : std::optional(past - 1);
 }
 
-void mark_partial(Ledger& ledger, std::span<const std::string> addresses) {
-  std::vector<Subject> records;
-  for (const std::string& address : addresses) {
-    if (const std::optional<AccountId> account = ledger.find(address)) {
-      records.push_back({.account = *account, .gap = Gap::kMetLate});
-    }
-  }
-  ledger.set_subjects(std::move(records));
-}
-
 }  // namespace
 
 bool is_due(uint64_t before, uint64_t after) {
@@ -89,7 +79,8 @@ void Watcher::set_labels(Labels labels) {
 Ledger Watcher::extended(BlockRange& range) {
   Ledger next = ledger();
   next.set_chain(chain_);
-  const std::vector<std::string> late = find_late_accounts(next, range.nonces, position_);
+  const std::vector<std::string> late =
+      find_late_accounts(next, range.nonces, position_.first_block, position_.vouched);
   if (highest_block_ && range.headers.front().number <= *highest_block_) {
     Ledger more;
     more.append(std::move(range.drafts));
@@ -98,10 +89,10 @@ Ledger Watcher::extended(BlockRange& range) {
   } else {
     next.append(std::move(range.drafts));
   }
-  mark_partial(next, late);
+  next.set_subjects(late_records(next, late));
   const Segment& added = next.segments().back();
   if (added.size() + added.subjects.size() == 0) next.take_back();
-  drop_needless_vouchers(next, position_);
+  drop_needless_vouchers(next, position_.vouched);
   return next;
 }
 

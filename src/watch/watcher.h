@@ -1,10 +1,11 @@
 #pragma once
 
 #include "detect/scoring.h"
+#include "ingest/services/late_accounts.h"
 #include "ledger/store.h"
 #include "watch/alert_log.h"
-#include "watch/late_accounts.h"
 #include "watch/metrics.h"
+#include "watch/position.h"
 
 namespace chainsift {
 

@@ -225,6 +225,19 @@ TEST_F(FetchBlocks, StoresFinalBlocksOnceAndAddsTracesLater) {
   EXPECT_THAT(held(), ElementsAre(BlockSpans::Span(1, 4)));
 }
 
+TEST_F(FetchBlocks, SendersWithEarlierTransactionsArePartial) {
+  anvil.send(kAnn, kCat, 1);
+  anvil.send(kAnn, kCat, 1);
+  anvil.send_reverted(kBob, 1);
+  anvil.send(kBob, kCat, 1);
+  anvil.mine(64);
+  ok(fetch("--blocks 2:3"));
+  ok(fetch("--blocks 4:4"));
+  const Ledger ledger = stored().ledger;
+  EXPECT_EQ(ledger.history(ledger.find(kAnn).value()), History::kPartial);
+  EXPECT_EQ(ledger.history(ledger.find(kBob).value()), History::kUnknown);
+}
+
 TEST_F(FetchBlocks, GoesOnAfterAKillAndKeepsTheWatchsMemo) {
   for (int i = 0; i < 20; ++i) anvil.send_token(kAnn, kBob, 1);
   anvil.mine(64);

@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "ingest/cells.h"
 #include "ingest/services/fetched_store.h"
+#include "ingest/services/late_accounts.h"
 
 namespace chainsift {
 namespace {
@@ -25,6 +26,22 @@ void add_span(nlohmann::json& memo, const char* key, Span span) {
   BlockSpans spans = spans_in(memo, key);
   spans.add(span);
   memo[key] = spans.spans;
+}
+
+void add_range(BlockRange& range, FetchedStore& store) {
+  nlohmann::json& memo = store.progress();
+  Block unbroken_from = range.headers.front().number;
+  for (const auto& [first, last] : spans_in(memo, "blocks").spans) {
+    if (first < unbroken_from && last + 1 >= unbroken_from) unbroken_from = first;
+  }
+  auto vouched = memo.value("vouched", std::deque<uint64_t>());
+  const std::vector<std::string> late =
+      find_late_accounts(store.ledger(), range.nonces, unbroken_from, vouched);
+  store.add(std::move(range.drafts));
+  store.record(late_records(store.ledger(), late));
+  drop_needless_vouchers(store.ledger(), vouched);
+  memo["vouched"] = vouched;
+  for (const auto& [reason, rows] : range.skipped) store.skipped()[reason] += rows;
 }
 
 Span reachable(Span span, bool take_recent, Block last_final, Block latest) {
@@ -71,8 +88,7 @@ BlockFetchReport fetch_blocks(Span span, bool take_recent, ChainNode& node, Fetc
       const auto last = static_cast<Block>(std::min<size_t>(next + step - 1, end));
       BlockRange range = node.blocks(next, last, store.scales());
       const double pace = kStepTime / (std::chrono::steady_clock::now() - started);
-      for (const auto& [reason, rows] : range.skipped) store.skipped()[reason] += rows;
-      store.add(std::move(range.drafts));
+      add_range(range, store);
       if (next <= last_final) {
         add_span(memo, "blocks", {next, std::min(last, last_final)});
         if (traced) add_span(memo, "traced", {next, std::min(last, last_final)});

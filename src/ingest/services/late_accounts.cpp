@@ -1,4 +1,4 @@
-#include "watch/late_accounts.h"
+#include "ingest/services/late_accounts.h"
 
 #include <absl/container/flat_hash_set.h>
 
@@ -14,7 +14,8 @@ bool is_transaction(const Segment& segment, size_t row) {
   return segment.kind.empty() || segment.kind[row] == TransferKind::kTransaction;
 }
 
-// Whether the account's stored transactions account for this nonce, or one of them was watched.
+// Whether the account's stored transactions account for this nonce, or one of them was judged
+// before.
 bool is_explained(const LedgerIndex& ledger, AccountId account, uint64_t nonce, Block first_block) {
   uint64_t sent = 0;
   for (size_t number = ledger.size(); number-- > 0;) {
@@ -37,9 +38,9 @@ bool is_explained(const LedgerIndex& ledger, AccountId account, uint64_t nonce, 
 }  // namespace
 
 std::vector<std::string> find_late_accounts(const Ledger& before, std::span<const SentNonce> nonces,
-                                            Position& position) {
+                                            Block first_block, std::deque<uint64_t>& vouched) {
   const LedgerIndex index(before.segments());
-  absl::flat_hash_set<uint64_t> judged(position.vouched.begin(), position.vouched.end());
+  absl::flat_hash_set<uint64_t> judged(vouched.begin(), vouched.end());
   std::vector<std::string> late;
   for (const auto& [address, nonce, block] : nonces) {
     const uint64_t key = address_key(address);
@@ -50,8 +51,8 @@ std::vector<std::string> find_late_accounts(const Ledger& before, std::span<cons
                     before.history(*account) == History::kPartial)) {
       continue;
     }
-    if (nonce == 0 || (account && is_explained(index, *account, nonce, position.first_block))) {
-      position.vouched.push_back(key);
+    if (nonce == 0 || (account && is_explained(index, *account, nonce, first_block))) {
+      vouched.push_back(key);
     } else {
       late.push_back(address);
     }
@@ -59,16 +60,26 @@ std::vector<std::string> find_late_accounts(const Ledger& before, std::span<cons
   return late;
 }
 
-void drop_needless_vouchers(const Ledger& ledger, Position& position) {
+std::vector<Subject> late_records(const Ledger& ledger, std::span<const std::string> addresses) {
+  std::vector<Subject> records;
+  for (const std::string& address : addresses) {
+    if (const std::optional<AccountId> account = ledger.find(address)) {
+      records.push_back({.account = *account, .gap = Gap::kMetLate});
+    }
+  }
+  return records;
+}
+
+void drop_needless_vouchers(const Ledger& ledger, std::deque<uint64_t>& vouched) {
   if (!ledger.segments().empty()) {
     const Segment& segment = ledger.segments().back();
     absl::flat_hash_set<uint64_t> senders;
     for (size_t row = 0; row < segment.size(); ++row) {
       if (is_transaction(segment, row)) senders.insert(ledger.key(segment.from[row]));
     }
-    std::erase_if(position.vouched, [&](uint64_t key) { return senders.contains(key); });
+    std::erase_if(vouched, [&](uint64_t key) { return senders.contains(key); });
   }
-  while (position.vouched.size() > kMostVouched) position.vouched.pop_front();
+  while (vouched.size() > kMostVouched) vouched.pop_front();
 }
 
 }  // namespace chainsift
