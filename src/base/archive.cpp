@@ -1,18 +1,28 @@
 #include "base/archive.h"
 
+#include "base/buffer.h"
 #include "base/error.h"
 
 namespace chainsift {
+namespace {
+
+void append(std::string& bytes, std::string_view content) {
+  // With room to spare, so that what follows a huge table does not move it.
+  reserve_more(bytes, content.size() + content.size() / 4);
+  bytes.append(content);
+}
+
+}  // namespace
 
 void Writer::text(std::string_view content) {
   value<uint64_t>(content.size());
-  bytes_.append(content);
+  append(bytes_, content);
 }
 
 void Writer::matrix(const Matrix& values) {
   value<uint32_t>(values.rows());
   value<uint32_t>(values.cols());
-  bytes_.append(reinterpret_cast<const char*>(values.data()), values.values().size_bytes());
+  append(bytes_, {reinterpret_cast<const char*>(values.data()), values.values().size_bytes()});
 }
 
 Matrix Reader::matrix() {

@@ -71,7 +71,9 @@ std::string read_file(const std::string& path) {
   if (std::filesystem::is_directory(path)) fail("cannot read {}: it is a folder", path);
   const std::ifstream file(path, std::ios::binary);
   if (!file) fail("cannot read {}: {}", path, std::strerror(errno));
-  std::ostringstream bytes;
+  std::string room;
+  room.reserve(std::filesystem::is_regular_file(path) ? std::filesystem::file_size(path) + 1 : 0);
+  std::ostringstream bytes(std::move(room));
   bytes << file.rdbuf();
   return std::move(bytes).str();
 }

@@ -15,7 +15,8 @@ struct Seal {
   uint32_t version;
   std::string_view made_by;  // The command that writes one.
 
-  std::string close(std::string_view body) const;
+  std::string header(std::string_view body) const;
+  std::string close(std::string_view body) const { return header(body).append(body); }
   // The body. Throws Error, naming `name`, for another kind of file, a damaged or a newer one.
   std::string_view open(std::string_view bytes, std::string_view name) const;
 };

@@ -24,9 +24,7 @@ Model parse_body(std::string_view body) {
   return model;
 }
 
-}  // namespace
-
-std::string model_bytes(const Model& model) {
+Writer body_of(const Model& model) {
   Writer body;
   body.text(model.method);
   body.value<uint32_t>(model.recipe.size());
@@ -38,11 +36,19 @@ std::string model_bytes(const Model& model) {
   model.pipeline.save(body);
   model.calibration.save(body);
   model.reference.save(body);
-  return kSeal.close(body.bytes());
+  return body;
 }
 
+}  // namespace
+
+std::string model_bytes(const Model& model) { return kSeal.close(body_of(model).bytes()); }
+
 void save_model(const Model& model, const std::string& path) {
-  write_file(path, model_bytes(model));
+  const Writer body = body_of(model);
+  OutputFile file(path);
+  file.write(kSeal.header(body.bytes()));
+  file.write(body.bytes());
+  file.commit();
 }
 
 Model parse_model(std::string_view bytes, const std::string& name) {

@@ -32,7 +32,8 @@ SparseMatrix adjacency_matrix(const Fitting& fitting) {
 std::vector<AccountId> in_key_order(const Ledger& ledger) {
   std::vector<AccountId> accounts(ledger.account_count());
   std::iota(accounts.begin(), accounts.end(), 0);
-  std::ranges::sort(accounts, {}, [&](AccountId account) { return ledger.key(account); });
+  const auto key = [&](AccountId account) { return ledger.key(account); };
+  if (!std::ranges::is_sorted(accounts, {}, key)) std::ranges::sort(accounts, {}, key);
   return accounts;
 }
 
@@ -105,9 +106,11 @@ class Projection : public Remembering {
  public:
   enum class Kind : uint8_t { kSvd, kNode2Vec };
 
-  Projection(Kind kind, const Fitting& fitting, std::span<const AccountId> by_key,
-             const Matrix& vectors)
-      : Remembering(fitting, by_key), kind_(kind), vectors_(take_rows(vectors, by_key)) {}
+  Projection(Kind kind, const Fitting& fitting, std::span<const AccountId> by_key, Matrix vectors)
+      : Remembering(fitting, by_key),
+        kind_(kind),
+        vectors_(std::ranges::is_sorted(by_key) ? std::move(vectors) : take_rows(vectors, by_key)) {
+  }
   Projection(Kind kind, Reader& reader)
       : Remembering(reader), kind_(kind), vectors_(reader.matrix()) {
     Reader::expect(vectors_.rows() == places() && vectors_.cols() <= 1024);
@@ -201,10 +204,10 @@ FamilyPtr fit_svd(Fitting& fitting) {
   constexpr size_t kWorthFolding = 1'000'000;
   const auto factor =
       fitting.workspace.graph().account_count() < kWorthFolding ? truncated_svd : folded_svd;
-  const Svd svd =
-      factor(adjacency_matrix(fitting), fitting.settings.svd_rank, fitting.random.bits());
+  Svd svd = factor(adjacency_matrix(fitting), fitting.settings.svd_rank, fitting.random.bits());
   return std::make_shared<Projection>(Projection::Kind::kSvd, fitting,
-                                      in_key_order(fitting.workspace.ledger()), svd.vectors);
+                                      in_key_order(fitting.workspace.ledger()),
+                                      std::move(svd.vectors));
 }
 
 FamilyPtr load_svd(Reader& reader) {

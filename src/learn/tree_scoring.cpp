@@ -155,13 +155,13 @@ void add_leaves(std::span<const float> leaves, const uint8_t* places, float* sum
 }
 
 // `ranks` holds kBlock of them for each of the plan's columns.
-void sweep(const SweepPlan::Tree& tree, const int8_t* ranks, float* sums) {
+void sweep(const SweepPlan::Part& part, const int8_t* ranks, float* sums) {
   const Bytes d;
   const size_t lanes = hn::Lanes(d);
   hn::Vec<Bytes> place[kVectors];
   HWY_UNROLL(8)
   for (auto& leaf : place) leaf = hn::Zero(d);
-  for (const SweepPlan::Turn& turn : tree.turns) {
+  for (const SweepPlan::Turn& turn : part.turns) {
     const int8_t* column = ranks + turn.column * kBlock;
     const auto threshold = broadcast(turn.threshold);
     const auto from = broadcast(turn.from);
@@ -175,7 +175,7 @@ void sweep(const SweepPlan::Tree& tree, const int8_t* ranks, float* sums) {
   HWY_ALIGN int8_t places[kBlock];
   HWY_UNROLL(8)
   for (size_t v = 0; v < kVectors; ++v) hn::Store(place[v], d, places + v * lanes);
-  add_leaves(tree.leaves, reinterpret_cast<const uint8_t*>(places), sums);
+  add_leaves(part.leaves, reinterpret_cast<const uint8_t*>(places), sums);
 }
 
 // All rows step down a level together, so that their loads overlap and no branch depends on them.
@@ -213,8 +213,8 @@ void sum_leaves_kernel(const TreeNode* nodes, const SweepPlan& plan, const Matri
     if (worth_sweeping) rank_block(plan, rows, first, count, ranks.get());
     std::array<float, kBlock> block{};
     for (const SweepPlan::Tree& tree : plan.trees) {
-      if (worth_sweeping && !tree.turns.empty()) {
-        sweep(tree, ranks.get(), block.data());
+      if (worth_sweeping && !tree.parts.empty()) {
+        for (const SweepPlan::Part& part : tree.parts) sweep(part, ranks.get(), block.data());
       } else {
         walk(nodes, tree.root, rows.row(first).data(), rows.cols(), count, block.data());
       }
@@ -223,7 +223,7 @@ void sum_leaves_kernel(const TreeNode* nodes, const SweepPlan& plan, const Matri
   }
 }
 
-size_t most_swept_nodes() { return std::min<size_t>(16 * hn::Lanes(Bytes()), 2 * 256 - 1); }
+size_t most_swept_nodes() { return 64 * hn::Lanes(Bytes()); }
 
 }  // namespace chainsift::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
@@ -259,6 +259,57 @@ void add_columns(uint32_t feature, FeatureColumns& own, std::vector<SweepPlan::C
   }
 }
 
+// Cuts a tree into parts, each with a run of its nodes.
+class Cutter {
+ public:
+  Cutter(std::span<const TreeNode> nodes, const std::map<uint32_t, FeatureColumns>& features)
+      : nodes_(nodes), features_(features) {}
+
+  std::vector<SweepPlan::Part> cut(uint32_t root, uint32_t end) {
+    std::vector<SweepPlan::Part> parts;
+    for (first_ = root; first_ < end; first_ = stop_) {
+      // The splits above a run take places too, so a run is shortened until all fit.
+      for (size_t length = 2 * kPlaces - 1;; length -= 1 + length / 16) {
+        stop_ = std::min<size_t>(end, first_ + length);
+        part_ = {.leaves = {0}};
+        add(root, end, 0);
+        if (part_.leaves.size() <= kPlaces) break;
+        if (length < kPlaces / 2) return {};
+      }
+      part_.leaves.resize(piece_count(part_.leaves.size(), 32) * 32);
+      parts.push_back(std::move(part_));
+    }
+    return parts;
+  }
+
+ private:
+  static constexpr size_t kPlaces = 256;
+
+  // For the subtree that lies from `at` to `end`.
+  void add(uint32_t at, uint32_t end, size_t place) {
+    if (end <= first_ || at >= stop_) return;
+    const TreeNode& node = nodes_[at];
+    if (node.is_leaf()) {
+      part_.leaves[place] = node.value;
+      return;
+    }
+    const auto& [thresholds, first_column] = features_.at(node.feature);
+    const size_t rank = std::ranges::lower_bound(thresholds, node.value) - thresholds.begin();
+    const size_t right = part_.leaves.size();
+    part_.leaves.push_back(0);
+    part_.turns.push_back({static_cast<uint32_t>(first_column + rank / kThresholdsAColumn),
+                           four_times(rank % kThresholdsAColumn - 128), four_times(place),
+                           four_times(right)});
+    add(at + 1, node.right, place);
+    add(node.right, end, right);
+  }
+
+  std::span<const TreeNode> nodes_;
+  const std::map<uint32_t, FeatureColumns>& features_;
+  uint32_t first_ = 0, stop_ = 0;
+  SweepPlan::Part part_;
+};
+
 }  // namespace
 
 SweepPlan plan_sweep(std::span<const TreeNode> nodes, std::span<const uint32_t> roots) {
@@ -275,23 +326,9 @@ SweepPlan plan_sweep(std::span<const TreeNode> nodes, std::span<const uint32_t> 
   SweepPlan plan;
   for (auto& [feature, own] : features) add_columns(feature, own, plan.columns);
 
+  Cutter cutter(nodes, features);
   for (size_t t = 0; t < roots.size(); ++t) {
-    SweepPlan::Tree& tree = plan.trees.emplace_back(roots[t]);
-    const std::span<const TreeNode> swept = swept_nodes(t);
-    std::vector<size_t> leftmost;
-    for (const TreeNode& node : swept) {
-      leftmost.push_back(tree.leaves.size());
-      if (node.is_leaf()) tree.leaves.push_back(node.value);
-    }
-    tree.leaves.resize(piece_count(tree.leaves.size(), 32) * 32);
-    for (size_t i = 0; i < swept.size(); ++i) {
-      if (swept[i].is_leaf()) continue;
-      const auto& [thresholds, first_column] = features[swept[i].feature];
-      const size_t rank = std::ranges::lower_bound(thresholds, swept[i].value) - thresholds.begin();
-      tree.turns.push_back({static_cast<uint32_t>(first_column + rank / kThresholdsAColumn),
-                            four_times(rank % kThresholdsAColumn - 128), four_times(leftmost[i]),
-                            four_times(leftmost[swept[i].right - tree.root])});
-    }
+    plan.trees.push_back({roots[t], cutter.cut(roots[t], roots[t] + swept_nodes(t).size())});
   }
   return plan;
 }

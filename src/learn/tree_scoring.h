@@ -11,8 +11,8 @@
 namespace chainsift {
 
 // Small trees are swept, not walked: each split in turn is put to a whole vector of rows, which
-// needs neither branches nor gathers. A row's place is known by the leftmost leaf below it. Places
-// and values are bytes, a value being replaced by how many of the trees' thresholds it exceeds.
+// needs neither branches nor gathers. A row that goes left keeps its place. Places and values are
+// bytes, a value being replaced by how many of the trees' thresholds it exceeds.
 struct SweepPlan {
   // Up to 255 of a feature's thresholds in order, and then infinities.
   struct Column {
@@ -24,13 +24,17 @@ struct SweepPlan {
   struct Turn {
     uint32_t column;
     uint32_t threshold;
-    uint32_t from;  // Rows at this leaf and over the threshold
+    uint32_t from;  // Rows at this place and over the threshold
     uint32_t to;    // move to this one.
+  };
+  // As many of a tree's leaves as a byte can tell apart. The others give 0.
+  struct Part {
+    std::vector<Turn> turns;
+    std::vector<float> leaves;  // By place, and padded to whole pairs of vectors.
   };
   struct Tree {
     uint32_t root;
-    std::vector<Turn> turns;    // Empty when the tree is walked.
-    std::vector<float> leaves;  // Padded to whole pairs of vectors.
+    std::vector<Part> parts;  // None when the tree is walked.
   };
 
   std::vector<Tree> trees;

@@ -42,6 +42,14 @@ const TransactionHash* hash_of(const Segment& segment, size_t row) {
   return segment.hash.empty() || segment.hash[row] == kNoHash ? &kNoHash : &segment.hash[row];
 }
 
+void prefetch(const Segment& segment, size_t row) {
+  for (const void* cell :
+       std::initializer_list<const void*>{&segment.from[row], &segment.to[row], &segment.asset[row],
+                                          &segment.time[row], &segment.amount[row]}) {
+    __builtin_prefetch(cell);
+  }
+}
+
 // Finds the rows of a segment that the ledger holds. Each is looked for in the history of its
 // quieter end, around its time.
 class Matcher {
@@ -68,6 +76,7 @@ class Matcher {
       return i == 0 || i == probes.size() || probes[i] >> 32 != probes[i - 1] >> 32;
     };
     parallel_for(probes.size(), 1024, [&](size_t begin, size_t end) {
+      for (const uint32_t row : std::span(probes).subspan(begin, end - begin)) prefetch(rows_, row);
       std::vector<Candidate> candidates;
       for (size_t first = begin; first < end; ++first) {
         if (!starts_run(first)) continue;

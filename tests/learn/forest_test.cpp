@@ -53,7 +53,7 @@ TEST(Forest, SweepsManyRowsAsItWalksOne) {
   Random random(1);
   std::vector<TreeNode> nodes;
   const auto draw = [&] { return static_cast<float>(random.uniform()); };
-  for (const int leaves : {1, 2, 33, 100, 129, 256, 256, 256, 256, 257}) {
+  for (const int leaves : {1, 2, 33, 100, 129, 256, 256, 256, 256, 257, 900, 5000}) {
     std::vector<GrownNode> tree(2 * leaves - 1, {.cover = 1});
     for (GrownNode& node : tree) node.value = draw();
     for (int i = 0; i + 1 < leaves; ++i) {
