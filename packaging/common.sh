@@ -24,6 +24,8 @@ reuse_objects() {
 main_job() (
   cp "$root/python/examples/tour.py" "$root/packaging/checks/main_job.py" "$scratch"
   cd "$(mktemp -d -p "$scratch")" || exit
+  quietly "$root/.build/env/bin/openssl" req -x509 -newkey ed25519 -nodes -subj /CN=test \
+    -addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem
   env -i HOME="$PWD" PATH="$1/bin:/usr/bin:/bin" ${3:+PYTHONPATH="$3"} \
     "${2:-$1/bin/python}" "$scratch/main_job.py" "$1"
 )

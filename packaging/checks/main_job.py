@@ -1,9 +1,13 @@
-"""Usage: main_job.py PREFIX. Checks an installation from an empty folder."""
+"""Usage: main_job.py PREFIX. Checks an installation from a folder that has only a test key."""
 
+import http.server
+import logging
 import re
 import shutil
+import ssl
 import subprocess
 import sys
+import threading
 import urllib.request
 from pathlib import Path
 
@@ -12,6 +16,7 @@ import pyarrow.parquet as pq
 import chainsift
 
 prefix = Path(sys.argv[1])
+logging.disable()
 
 
 def run(line: str) -> str:
@@ -47,6 +52,17 @@ with subprocess.Popen(serve, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, t
         assert len(urllib.request.urlopen(f"{address}/app.js", timeout=60).read()) > 100_000
     finally:
         server.terminate()
+
+# libcurl must find the authorities, and so refuse a stranger for the right reason. With the
+# certificate trusted, the request gets as far as the server's "501 Unsupported method".
+node = http.server.HTTPServer(("127.0.0.1", 0), http.server.BaseHTTPRequestHandler)
+tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+tls.load_cert_chain("certificate.pem", "key.pem")
+node.socket = tls.wrap_socket(node.socket, server_side=True)
+threading.Thread(target=node.serve_forever, daemon=True).start()
+fetch = f"chainsift fetch --rpc https://127.0.0.1:{node.server_port} --blocks 1:2 --retries 0 -o s"
+assert "peer certificate" in (said := run(f"! {fetch}")), said
+assert "HTTP 501" in (said := run(f"! SSL_CERT_FILE=certificate.pem {fetch}")), said
 
 shown = run("OMP_DISPLAY_ENV=verbose chainsift --version")
 assert shown.rpartition("GOMP_SPINCOUNT = ")[2].startswith("'3000'")

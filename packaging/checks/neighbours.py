@@ -2,6 +2,7 @@
 
 import importlib
 import io
+import logging
 import re
 import sys
 from pathlib import Path
@@ -19,6 +20,7 @@ import xgboost
 
 import chainsift
 
+logging.disable()
 transfers = pq.read_table("transfers.parquet")
 labels = pyarrow.csv.read_csv("labels.csv")
 for classifier in ("lightgbm", "xgboost"):

@@ -7,10 +7,10 @@ from typing import Any, TypeAlias
 from chainsift import _core
 from chainsift._errors import UsageError
 from chainsift._options import Option, flags, reading_options, takes_options
-from chainsift._tables import ArrowTable, as_account_table, as_table
+from chainsift._tables import ArrowTable, LazyTable, as_account_table, as_table
 
 Path: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = Path | ArrowTable
+Source: TypeAlias = Path | ArrowTable | LazyTable
 Transfers: TypeAlias = "Ledger | Source | Sequence[Source]"
 Accounts: TypeAlias = Source | Mapping[Any, Any] | Iterable[Any]
 

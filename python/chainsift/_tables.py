@@ -14,6 +14,12 @@ class ArrowTable(Protocol):
     def __arrow_c_stream__(self, requested_schema: Any = None) -> object: ...
 
 
+class LazyTable(Protocol):
+    """A LazyFrame of Polars."""
+
+    def collect(self) -> ArrowTable: ...
+
+
 class _Stream:
     def __init__(self, capsule: object) -> None:
         self._capsule = capsule

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <mutex>
 
+#include "base/caller.h"
 #include "base/error.h"
 #include "base/progress.h"
 #include "base/random.h"
@@ -78,8 +79,10 @@ std::unique_ptr<Classifier> Svm::fit(const ClassifierSettings& settings, const E
                                 .weight = class_weights.data(),
                                 .shrinking = 1};
   if (const char* fault = svm_check_parameter(&problem, &parameter)) fail("libsvm: {}", fault);
+  // It prints as it goes, which is the only chance to stop it.
   static std::once_flag silenced;
-  std::call_once(silenced, [] { svm_set_print_string_function([](const char*) {}); });
+  std::call_once(silenced,
+                 [] { svm_set_print_string_function([](const char*) { stop_if_interrupted(); }); });
   const auto destroy = [](svm_model* model) { svm_free_and_destroy_model(&model); };
   const std::unique_ptr<svm_model, decltype(destroy)> model(svm_train(&problem, &parameter));
 
