@@ -1,6 +1,8 @@
 """Usage: main_job.py PREFIX. Checks an installation from a folder that has only a test key."""
 
+import contextlib
 import http.server
+import io
 import logging
 import re
 import shutil
@@ -61,8 +63,9 @@ tls.load_cert_chain("certificate.pem", "key.pem")
 node.socket = tls.wrap_socket(node.socket, server_side=True)
 threading.Thread(target=node.serve_forever, daemon=True).start()
 fetch = f"chainsift fetch --rpc https://127.0.0.1:{node.server_port} --blocks 1:2 --retries 0 -o s"
-assert "peer certificate" in (said := run(f"! {fetch}")), said
-assert "HTTP 501" in (said := run(f"! SSL_CERT_FILE=certificate.pem {fetch}")), said
+with contextlib.redirect_stderr(io.StringIO()):  # The server complains of both.
+    assert "peer certificate" in (said := run(f"! {fetch}")), said
+    assert "HTTP 501" in (said := run(f"! SSL_CERT_FILE=certificate.pem {fetch}")), said
 
 shown = run("OMP_DISPLAY_ENV=verbose chainsift --version")
 assert shown.rpartition("GOMP_SPINCOUNT = ")[2].startswith("'3000'")
