@@ -1,5 +1,7 @@
 #include "native/call.h"
 
+#include <unistd.h>
+
 #include <chrono>
 #include <future>
 #include <mutex>
@@ -38,35 +40,58 @@ class PythonCaller : public Caller {
   std::vector<std::pair<std::string, bool>> waiting_;
 };
 
-}  // namespace
-
-// Python sees a signal only when its own thread asks, so that thread waits while another works.
-void run_released(const std::function<void()>& work, int threads) {
+struct Call {
   PythonCaller caller;
-  std::future<void> outcome = std::async(std::launch::async, [&] {
-    const WorkingFor working(&caller);
-    with_threads(threads, work);
-  });
+  std::shared_future<void> outcome;
+  pid_t process = getpid();  // A forked child has none of its parent's threads.
+
   // No nb::gil_scoped_release: Python ends a daemon thread by unwinding it when it takes the GIL
   // back, which a destructor would turn into an abort.
-  const auto wait = [&] {
+  bool wait_a_moment() const {
     PyThreadState* const state = PyEval_SaveThread();
     const std::future_status status = outcome.wait_for(std::chrono::milliseconds(50));
     PyEval_RestoreThread(state);
     return status == std::future_status::ready;
-  };
+  }
+
+  void stop() {
+    caller.interrupted = true;
+    while (!wait_a_moment()) continue;
+  }
+};
+
+// The GIL guards it. It is never destroyed, since a forked child could not join these threads.
+auto& running = *new std::set<std::shared_ptr<Call>>;
+
+}  // namespace
+
+// Python sees a signal only when its own thread asks, so that thread waits while another works.
+void run_released(const std::function<void()>& work, int threads) {
+  const auto call = std::make_shared<Call>();
+  call->outcome = std::async(std::launch::async, [&] {
+    const WorkingFor working(&call->caller);
+    with_threads(threads, work);
+  });
+  running.insert(call);
   try {
     for (bool done = false; !done;) {
-      done = wait();
+      done = call->wait_a_moment();
       if (PyErr_CheckSignals() != 0) throw nb::python_error();
-      caller.log();
+      call->caller.log();
     }
-  } catch (const nb::python_error&) {
-    caller.interrupted = true;
-    while (!wait()) continue;
+  } catch (const std::exception&) {
+    call->stop();
+    running.erase(call);
     throw;
   }
-  outcome.get();
+  running.erase(call);
+  call->outcome.get();
+}
+
+void stop_running_calls() {
+  for (const std::shared_ptr<Call>& call : std::vector(running.begin(), running.end())) {
+    if (call->process == getpid()) call->stop();
+  }
 }
 
 nb::str python_text(std::string_view text) {

@@ -25,6 +25,9 @@ auto released(Work&& work, int threads = 0) {
   }
 }
 
+// Before the process ends: a daemon thread's work must not outlive the libraries' statics.
+void stop_running_calls();
+
 // Bytes that are not UTF-8 become U+FFFD.
 nb::str python_text(std::string_view text);
 

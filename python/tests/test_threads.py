@@ -83,6 +83,21 @@ def test_ctrl_c(simulated: Path, options: str) -> None:
             child.kill()
 
 
+def test_exit_with_a_daemon_thread_at_work(simulated: Path) -> None:
+    script = """
+import atexit, threading, time
+atexit.register(lambda: worker.join(20) or print(worker.is_alive()))  # Runs after the package's.
+import chainsift
+arguments = "transfers.parquet", "labels.csv", "lstm"
+worker = threading.Thread(None, chainsift.train, None, arguments, {"epochs": 10_000}, daemon=True)
+worker.start()
+while time.process_time() < 1:
+    time.sleep(0.02)
+"""
+    done = subprocess.run([sys.executable, "-c", script], cwd=simulated, capture_output=True)
+    assert (done.returncode, done.stdout, done.stderr) == (0, b"False\n", b"")
+
+
 @pytest.mark.parametrize(
     "program", [[sys.executable, "-c", "import chainsift"], [str(BINARY), "--version"]]
 )
