@@ -62,7 +62,7 @@ class Watching : public Program {
     await("the block is stored", [&] {
       if (!exists("store/alerts.printed")) return false;
       const Position now = Position::in(open_store(scratch.path("store")).memo);
-      return now.last_block() == number && now.recent.back().hash == block["hash"] &&
+      return now.last_block() == number && now.recent.back().hash == block.value("hash", "") &&
              now.waiting.empty() && std::stoull(read("store/alerts.printed")) == now.alert_bytes;
     });
   }
