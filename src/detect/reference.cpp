@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "features/workspace.h"
+#include "ledger/ledger.h"
 
 namespace chainsift {
 namespace {
@@ -67,7 +68,9 @@ Reference Reference::load(Reader& reader, const Pipeline& pipeline) {
 }
 
 bool is_comparable(const Pipeline& pipeline, Workspace& workspace, AccountId account) {
-  return workspace.graph().degree(account).total() <= kQuietTransfers &&
+  const History history = workspace.ledger().history(account);
+  return history != History::kPartial && history != History::kFragment &&
+         workspace.graph().degree(account).total() <= kQuietTransfers &&
          pipeline.knows(workspace, account);
 }
 

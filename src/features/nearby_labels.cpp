@@ -2,13 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <optional>
+#include <ranges>
 
 #include "base/progress.h"
 #include "features/describer.h"
 #include "features/row_by_row.h"
 #include "features/telling.h"
-#include "ledger/ledger.h"
+#include "ledger/address_list.h"
 
 namespace chainsift {
 namespace {
@@ -100,15 +100,12 @@ struct NearbyLabels::State {
   LabelSpread<1> for_unlabelled;
   LabelSpread<KnownLabels::kLanes> for_labelled;
 
-  State(const Workspace& workspace, const Classes& classes)
+  State(const Workspace& workspace, const Classes& classes, const AddressList& addresses)
       : known(workspace.graph().account_count()),
         for_unlabelled(workspace.graph(), known),
         for_labelled(workspace.graph(), known) {
-    const Ledger& ledger = workspace.ledger();
-    for (const auto& [address, abnormal] : classes) {
-      const std::optional<AccountId> account = ledger.find(address);
-      if (!account) continue;
-      known.set(*account, abnormal, KnownLabels::lane_of(ledger.key(*account)));
+    for (const auto& [account, place, key] : addresses.matches_in(workspace.ledger())) {
+      known.set(account, classes[place].second, KnownLabels::lane_of(key));
       ++matched;
     }
   }
@@ -119,6 +116,9 @@ NearbyLabels::NearbyLabels(Classes classes) : classes_(std::move(classes)) {
   if (!std::ranges::is_sorted(classes_, {}, address))
     std::ranges::stable_sort(classes_, {}, address);
   classes_.erase(std::ranges::unique(classes_, {}, address).begin(), classes_.end());
+  const auto addresses = std::views::keys(classes_);
+  addresses_ = std::make_shared<AddressList>(
+      std::vector<std::string_view>(addresses.begin(), addresses.end()));
 }
 
 std::vector<Feature> NearbyLabels::features() const { return all_features(); }
@@ -126,7 +126,7 @@ std::vector<Feature> NearbyLabels::features() const { return all_features(); }
 int NearbyLabels::reach() const { return LabelSpread<1>::kRounds; }
 
 NearbyLabels::State& NearbyLabels::state(Workspace& workspace) const {
-  return workspace.state_of<State>(*this, classes_);
+  return workspace.state_of<State>(*this, classes_, *addresses_);
 }
 
 const KnownLabels& NearbyLabels::known(Workspace& workspace) const {

@@ -6,6 +6,8 @@
 
 namespace chainsift {
 
+class AddressList;
+
 // How near an account is to known abnormal and normal ones. It remembers the labels that it was
 // trained with. An account's own label never comes back to it.
 class NearbyLabels : public Family {
@@ -14,6 +16,8 @@ class NearbyLabels : public Family {
   using Classes = std::vector<std::pair<std::string, bool>>;
 
   explicit NearbyLabels(Classes classes);
+  NearbyLabels(const NearbyLabels&) = delete;
+  NearbyLabels& operator=(const NearbyLabels&) = delete;
 
   std::vector<Feature> features() const override;
   int reach() const override;
@@ -35,6 +39,7 @@ class NearbyLabels : public Family {
   State& state(Workspace& workspace) const;
 
   Classes classes_;  // In order of address.
+  std::shared_ptr<const AddressList> addresses_;
 };
 
 // The family's rows, from spreads that are prepared for these accounts.

@@ -24,9 +24,14 @@ class Screen {
       twinned_[static_cast<AccountId>(looks[i - 1])] = true;
     }
     if (last_.first_account == 0) return;
-    for (size_t slot = 0; slot < last_.degrees.size(); ++slot) {
-      const AccountId account = last_.account_in(slot);
-      twinned_[account] = any_twin(account, [](AccountId) { return true; });
+    std::vector<uint8_t> has_twin(last_.degrees.size());
+    parallel_for(has_twin.size(), 256, [&](size_t begin, size_t end) {
+      for (size_t slot = begin; slot < end; ++slot) {
+        has_twin[slot] = any_twin(last_.account_in(slot), [](AccountId) { return true; });
+      }
+    });
+    for (size_t slot = 0; slot < has_twin.size(); ++slot) {
+      twinned_[last_.account_in(slot)] = has_twin[slot] != 0;
     }
   }
 

@@ -48,9 +48,13 @@ struct SegmentIndex {
       const size_t slot = known.size() + (account - first_account);
       return slot < degrees.size() ? std::optional(slot) : std::nullopt;
     }
-    const auto found = std::ranges::lower_bound(known, account);
-    if (found == known.end() || *found != account) return std::nullopt;
-    return found - known.begin();
+    if (known.empty()) return std::nullopt;
+    // A binary search with no branch to mispredict.
+    size_t slot = 0;
+    for (size_t left = known.size(); left > 1; left -= left / 2) {
+      slot += (known[slot + left / 2] <= account) * (left / 2);
+    }
+    return known[slot] == account ? std::optional(slot) : std::nullopt;
   }
   std::span<const Neighbour> neighbours_in(size_t slot) const {
     return neighbours.subspan(neighbour_starts[slot],

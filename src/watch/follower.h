@@ -12,7 +12,7 @@ struct FollowerSettings {
   int from_block = kUnset;
   int until_block = kUnset;
   double poll = 1;
-  int stride = 250'000;
+  int stride = 500'000;
 
   Options options();
 };

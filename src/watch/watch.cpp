@@ -9,6 +9,10 @@ namespace {
 // Busy accounts with histories of about this many transfers in all are scored between two looks at
 // the node.
 constexpr uint64_t kSliceTransfers = 200'000;
+// After so many transfers at once, those that wait share most of their neighbourhoods, and are
+// several times cheaper to score together.
+constexpr uint64_t kManyTransfers = 20'000;
+constexpr Seconds kLongestOutagePause{15};
 
 std::optional<Endpoint> webhook_at(std::string url) {
   const char* const from_environment = std::getenv("CHAINSIFT_WEBHOOK_URL");
@@ -30,13 +34,14 @@ template <class Ask>
 auto Watch::ask_node(Ask ask) -> std::optional<decltype(ask())> {
   try {
     auto answer = ask();
-    if (!std::exchange(node_problem_, {}).empty()) tell_news("The node answers again.");
+    if (std::exchange(outage_pause_, {}) > Seconds()) tell_news("The node answers again.");
     metrics_.node_up = 1;
     return answer;
   } catch (const Unavailable& error) {
-    if (std::exchange(node_problem_, error.what()).empty()) {
-      tell_news(fmt::format("Waiting for the node: {}.", node_problem_));
-    }
+    if (outage_pause_ == Seconds())
+      tell_news(fmt::format("Waiting for the node: {}.", error.what()));
+    outage_pause_ =
+        std::min(2 * outage_pause_ + Seconds(settings_.follower.poll), kLongestOutagePause);
     metrics_.node_up = 0;
     metrics_.node_failures += 1;
     chain_checked_ = false;
@@ -63,7 +68,7 @@ Watch::Watch(WatchSettings settings, const ChooseModel& choose, Print print,
   std::string chain = watcher_.ledger().chain();
   while (chain.empty()) {
     chain = ask_node([&] { return node_.chain(); }).value_or("");
-    if (chain.empty()) pause_for(Seconds(settings_.follower.poll), settings_.node.patience.stop);
+    if (chain.empty()) pause();
   }
   const std::optional<Model> model = choose(chain);
   watcher_.set_model(model);
@@ -76,6 +81,11 @@ Watch::Watch(WatchSettings settings, const ChooseModel& choose, Print print,
     desk_->show(watcher_.ledger(), {});
   }
   take_labels();
+}
+
+void Watch::pause() {
+  pause_for(std::max(outage_pause_, Seconds(settings_.follower.poll)),
+            settings_.node.patience.stop);
 }
 
 void Watch::take_labels() {
@@ -129,9 +139,10 @@ bool Watch::step() {
     if (watcher_.merge()) publish({});
   }
   const bool behind = change && !change->caught_up;
+  const bool many = waited_ >= kManyTransfers;
   const bool overdue = waited_ >= settings_.longest_wait;
   if (!watcher_.position().waiting.empty() && (!behind || overdue)) {
-    publish(watcher_.score_waiting(overdue ? UINT64_MAX : kSliceTransfers));
+    publish(watcher_.score_waiting(many || overdue ? UINT64_MAX : kSliceTransfers));
   }
   if (!watcher_.position().waiting.empty()) return true;
   waited_ = 0;
@@ -145,8 +156,7 @@ void Watch::run() {
     return until != FollowerSettings::kUnset && last && std::cmp_greater_equal(*last, until);
   };
   while (!done()) {
-    const bool busy = step();
-    pause_for(Seconds(busy ? 0 : settings_.follower.poll), settings_.node.patience.stop);
+    if (!step()) pause();
   }
   publish(watcher_.score_waiting());
   if (webhook_ && !webhook_->flush()) {

@@ -9,7 +9,7 @@ namespace chainsift {
 
 struct WatchSettings {
   std::string store;
-  NodeSettings node;
+  NodeSettings node{.patience = {.retries = 2}};  // It then tells of the outage, and waits on.
   FollowerSettings follower;
   std::string webhook;  // When empty, $CHAINSIFT_WEBHOOK_URL, if that is set.
   std::vector<std::string> label_paths;
@@ -45,6 +45,7 @@ class Watch {
  private:
   template <class Ask>
   auto ask_node(Ask ask) -> std::optional<decltype(ask())>;
+  void pause();
   void refresh_labels();
   void take_labels();
   // Returns whether to look again at once.
@@ -63,7 +64,7 @@ class Watch {
   std::optional<Webhook> webhook_;
   std::optional<VerdictLog> verdicts_;
   std::optional<LiveDesk> desk_;
-  std::string node_problem_;
+  Seconds outage_pause_{};  // Zero while the node answers.
   bool chain_checked_ = false;
   uint64_t waited_ = 0;  // Transfers since no busy account was waiting.
 };

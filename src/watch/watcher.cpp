@@ -1,6 +1,7 @@
 #include "watch/watcher.h"
 
 #include <absl/container/flat_hash_set.h>
+#include <malloc.h>
 
 #include <bit>
 
@@ -70,6 +71,10 @@ void Watcher::set_chain(const std::string& chain) {
 
 void Watcher::set_labels(Labels labels) {
   labels_ = std::move(labels);
+  std::vector<std::string_view> addresses;
+  addresses.reserve(labels_.size());
+  for (const Label& label : labels_) addresses.push_back(label.address);
+  addresses_.emplace(std::move(addresses));
   model_ = given_model_;
   if (model_) model_->pipeline.take_labels(labels_);
   metrics_.labels = static_cast<double>(labels_.size());
@@ -129,7 +134,7 @@ std::vector<Verdict> Watcher::add(BlockRange range) {
       }
     });
     queue(std::move(busy));
-    const std::vector<LabelledAccount> labelled = match_labels(labels_, next);
+    const std::vector<LabelledAccount> labelled = labelled_in(next);
     raise_dealings(workspace, labelled, log_);
     verdicts = score(workspace, quiet, labelled);
     sample_drift(workspace);
@@ -144,18 +149,26 @@ std::vector<Verdict> Watcher::score_waiting(uint64_t most_transfers) {
   std::vector<std::string>& waiting = position_.waiting;
   if (waiting.empty()) return {};
   const Stopwatch stopwatch(metrics_.waiting_seconds);
-  Workspace workspace = workspace_for(writer_.stage(ledger()));
+  std::optional<Workspace> workspace = workspace_for(writer_.stage(ledger()));
   std::vector<AccountId> accounts;
+  uint64_t transfers = 0;
   auto next = waiting.begin();
-  for (uint64_t transfers = 0; next != waiting.end() && transfers < most_transfers; ++next) {
+  for (; next != waiting.end() && transfers < most_transfers; ++next) {
     const std::optional<AccountId> account = ledger().find(*next);
     if (!account) continue;
     accounts.push_back(*account);
-    transfers += workspace.graph().degree(*account).total();
+    transfers += workspace->graph().degree(*account).total();
   }
   waiting.erase(waiting.begin(), next);
-  const std::vector<Verdict> verdicts = score(workspace, accounts, match_labels(labels_, ledger()));
+  const std::vector<Verdict> verdicts = score(*workspace, accounts, labelled_in(ledger()));
   commit();
+  // Hubs' lists, and the heap that they took, would otherwise stay with the process.
+  constexpr uint64_t kManyTransfers = 100'000;
+  if (transfers >= kManyTransfers) {
+    workspace.reset();
+    workspace_for(ledger());
+    malloc_trim(0);
+  }
   return verdicts;
 }
 
@@ -197,6 +210,15 @@ bool Watcher::merge() {
   writer_.stage(std::move(merged));
   commit();
   return true;
+}
+
+std::vector<LabelledAccount> Watcher::labelled_in(const Ledger& ledger) const {
+  std::vector<LabelledAccount> labelled;
+  if (!addresses_) return labelled;
+  for (const AddressList::Match& match : addresses_->matches_in(ledger)) {
+    labelled.push_back({match.account, &labels_[match.place]});
+  }
+  return labelled;
 }
 
 // A new store may have none of the model's asset yet.

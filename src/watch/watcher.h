@@ -2,6 +2,7 @@
 
 #include "detect/scoring.h"
 #include "ingest/services/late_accounts.h"
+#include "ledger/address_list.h"
 #include "ledger/store.h"
 #include "watch/alert_log.h"
 #include "watch/metrics.h"
@@ -45,6 +46,7 @@ class Watcher {
 
  private:
   Ledger extended(BlockRange& range);
+  std::vector<LabelledAccount> labelled_in(const Ledger& ledger) const;
   Workspace workspace_for(const Ledger& ledger);
   const Model* model_for(const Ledger& ledger) const;
   std::vector<Verdict> score(Workspace& workspace, std::span<const AccountId> accounts,
@@ -62,7 +64,8 @@ class Watcher {
   std::optional<Model> given_model_;
   std::optional<Model> model_;  // With the labels taken in.
   Labels labels_;
-  std::optional<Graph> graph_;  // The last one, which the next takes over from.
+  std::optional<AddressList> addresses_;  // Of the labels.
+  std::optional<Graph> graph_;            // The last one, which the next takes over from.
 };
 
 }  // namespace chainsift
