@@ -10,5 +10,6 @@ namespace nb = nanobind;
 void bind_model(nb::module_& module);
 void bind_request(nb::module_& module);
 void bind_jobs(nb::module_& module);
+void bind_spark(nb::module_& module);
 
 }  // namespace chainsift

@@ -36,4 +36,5 @@ NB_MODULE(_core, module) {  // NOLINT: the macro's names and copies are nanobind
   bind_model(module);
   bind_request(module);
   bind_jobs(module);
+  bind_spark(module);
 }

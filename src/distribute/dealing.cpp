@@ -13,7 +13,7 @@ namespace {
 
 enum Content : uint8_t { kNarrow = 1, kWide = 2, kTimed = 4, kOfToken = 8, kIdentity = 16 };
 
-// Several rows of the table may share a name, and then have the same role and traits.
+// Formats that share a name are all refused, so any of them will do.
 const Format& format_named(std::string_view name) {
   return *std::ranges::find(formats(), name, &Format::name);
 }

@@ -127,6 +127,10 @@ std::string score(Cluster& cluster, ScoreRequest request) {
     // The others are listed or cleared without being described.
     lanes |= label.abnormal && !given.contains(label.address);
   }
+  if (!given.empty() && !spreading.empty() &&
+      std::ranges::none_of(addresses, [&](const auto& one) { return given.contains(one); })) {
+    note("None of the labels matches an account of the ledger.");
+  }
   const Ledger specimen = tally.specimen(addresses);
   Workspace remarks(specimen, model.basis.view_of(specimen));
   for (const NamedFamily& named : model.pipeline.families) named.family->remark_on(remarks);

@@ -1,0 +1,121 @@
+"""What runs on the executors. A row holds a letter between partitions, or a part of a long one."""
+
+import json
+import resource
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import TypeAlias
+
+import pyarrow as pa
+from pyspark import TaskContext
+
+from chainsift import _core
+from chainsift._errors import Error
+from chainsift._ledger import request
+from chainsift._options import Option
+
+Letter: TypeAlias = tuple[int, int, int, bytes]
+Batches: TypeAlias = Iterable[pa.RecordBatch]
+
+ROWS = pa.schema(
+    [
+        ("to", pa.int32()),
+        ("kind", pa.int32()),
+        ("sender", pa.int64()),
+        ("offset", pa.int64()),
+        ("bytes", pa.binary()),
+    ]
+)
+DRIVER = -1
+# Kinds of letter to the driver that the core does not know.
+USAGE, FAILURE = -1, -2
+
+PART_BYTES = 1 << 20
+BATCH_BYTES = 1 << 24
+PIECE_ROWS = 1 << 21
+PIECE_BYTES = 1 << 28
+
+
+def _context() -> TaskContext:
+    context = TaskContext.get()
+    assert context is not None
+    return context
+
+
+def _rows_of(letters: list[Letter]) -> Iterator[pa.RecordBatch]:
+    rows: list[tuple[int, int, int, int, bytes]] = []
+    size = 0
+    while letters:
+        to, kind, sender, content = letters.pop()
+        for offset in range(0, len(content), PART_BYTES):
+            rows.append((to, kind, sender, offset, content[offset : offset + PART_BYTES]))
+            size += len(rows[-1][-1])
+            if size >= BATCH_BYTES or (not letters and offset + PART_BYTES >= len(content)):
+                yield pa.record_batch([list(cells) for cells in zip(*rows, strict=True)], ROWS)
+                rows, size = [], 0
+
+
+def letters_in(batches: Batches) -> Iterator[Letter]:
+    parts = defaultdict(list)
+    for batch in batches:
+        for to, kind, sender, offset, content in zip(*batch.to_pydict().values(), strict=True):
+            parts[to, kind, sender].append((offset, content))
+    while parts:
+        (to, kind, sender), numbered = parts.popitem()
+        yield to, kind, sender, b"".join(content for _, content in sorted(numbered))
+
+
+def _reporting(work: Callable[[], Iterable[list[Letter]]]) -> Iterator[pa.RecordBatch]:
+    """Bad input goes to the driver as a letter, since Spark would only try the task again."""
+    task = _context().partitionId()
+    started = time.process_time()
+    try:
+        for letters in work():
+            yield from _rows_of(letters)
+    except Error as error:
+        yield from _rows_of([(DRIVER, FAILURE, task, str(error).encode())])
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
+    usage = json.dumps([time.process_time() - started, peak])
+    yield from _rows_of([(DRIVER, USAGE, task, usage.encode())])
+
+
+def _pieces(batches: Batches) -> Iterator[pa.Table]:
+    held, rows, size = [], 0, 0
+    for batch in batches:
+        held.append(batch)
+        rows += batch.num_rows
+        size += batch.get_total_buffer_size()
+        if rows >= PIECE_ROWS or size >= PIECE_BYTES:
+            yield pa.Table.from_batches(held)
+            held, rows, size = [], 0, 0
+    if rows > 0:
+        yield pa.Table.from_batches(held)
+
+
+def read(
+    batches: Batches, partitions: int, options: Mapping[str, Option]
+) -> Iterator[pa.RecordBatch]:
+    def work() -> Iterator[list[Letter]]:
+        for number, piece in enumerate(_pieces(batches), _context().partitionId() << 32):
+            made = request("reading", piece, None, options)
+            yield _core.deal_piece(made, partitions, number, _context().cpus())
+
+    return _reporting(work)
+
+
+def run(batches: Batches, orders: bytes) -> Iterator[pa.RecordBatch]:
+    def work() -> Iterator[list[Letter]]:
+        inboxes = defaultdict(list)
+        for letter in letters_in(batches):
+            inboxes[letter[0]].append(letter)
+        for partition, inbox in inboxes.items():
+            emptying = (inbox.pop() for _ in range(len(inbox)))  # noqa: B023
+            yield _core.run_task(orders, partition, emptying, _context().cpus())
+
+    return _reporting(work)
+
+
+def open_scores(batches: Batches, outcome: bytes) -> Iterator[pa.RecordBatch]:
+    for *_, content in letters_in(batches):
+        yield from _core.open_scores(outcome, content, _context().cpus()).to_batches()
