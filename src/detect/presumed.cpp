@@ -95,8 +95,7 @@ Strata::Strata(std::span<const Stature> abnormal)
     bounds_.push_back(starts[i * starts.size() / (kPeriods - 2)]);
   }
   bounds_.push_back(uint64_t{starts.back()} + 1);
-  for (const Stature& stature : abnormal)
-    ++wanted_[stature.activity][period(stature.first_seen)];
+  for (const Stature& stature : abnormal) ++wanted_[stature.activity][period(stature.first_seen)];
   for (ByPeriod& counts : wanted_) {
     for (size_t& count : counts) count = count * size_ / (2 * abnormal.size());
   }

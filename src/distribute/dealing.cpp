@@ -175,10 +175,7 @@ std::vector<Letter> deal_transfers(const LoadedLedger& loaded, const ReadSetting
   const auto& [name, report] = *loaded.report.formats.begin();
   const Segment& segment = ledger.segments().front();
   if (reads(report, kTimestamp)) check_times(segment);
-  std::vector<uint32_t> homes;
-  for (AccountId account = 0; account < ledger.account_count(); ++account) {
-    homes.push_back(home_of_address(ledger.address(account), ledger.key(account), partitions));
-  }
+  const std::vector<uint32_t> homes = find_homes(ledger, partitions);
   std::vector<std::vector<uint32_t>> rows(partitions);
   for (uint32_t row = 0; row < segment.size(); ++row) {
     const uint32_t from = homes[segment.from[row]], to = homes[segment.to[row]];

@@ -7,9 +7,13 @@
 
 namespace chainsift::distribute {
 
-uint32_t home_of_address(std::string_view canonical, uint64_t key, uint32_t partitions) {
-  const uint32_t look = look_of(canonical);
-  return mix(look != 0 ? look : key) % partitions;
+std::vector<uint32_t> find_homes(const Ledger& ledger, uint32_t partitions) {
+  std::vector<uint32_t> homes(ledger.account_count());
+  for (AccountId account = 0; account < homes.size(); ++account) {
+    const uint32_t look = look_of(ledger.address(account));
+    homes[account] = mix(look != 0 ? look : ledger.key(account)) % partitions;
+  }
+  return homes;
 }
 
 Post::Post(uint32_t partitions, uint64_t sender, std::vector<Letter> inbox)

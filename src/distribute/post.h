@@ -4,6 +4,7 @@
 
 #include "distribute/cluster.h"
 #include "distribute/packing.h"
+#include "ledger/ledger.h"
 
 namespace chainsift::distribute {
 
@@ -41,8 +42,8 @@ enum Kind : uint8_t {
 // An account anywhere: its home, and its rank among the accounts there.
 using GlobalId = uint64_t;
 
-// Look-alike addresses share a home, since judging either takes the histories of both.
-uint32_t home_of_address(std::string_view canonical, uint64_t key, uint32_t partitions);
+// By account. Look-alike addresses share a home, since judging either takes the histories of both.
+std::vector<uint32_t> find_homes(const Ledger& ledger, uint32_t partitions);
 
 // One task's letters, in and out.
 class Post {

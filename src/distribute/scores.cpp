@@ -98,6 +98,7 @@ std::string score(Cluster& cluster, ScoreRequest request) {
   const bool builtin = !request.model;
   Model model = builtin ? builtin_model() : std::move(*request.model);
   std::vector<std::string> families;
+  families.reserve(model.pipeline.families.size());
   for (const NamedFamily& named : model.pipeline.families) families.push_back(named.name);
   check_families(model.method, families);
   if (request.labels) model.pipeline.take_labels(*request.labels);

@@ -11,14 +11,6 @@
 namespace chainsift::distribute {
 namespace {
 
-std::vector<uint32_t> find_homes(const Ledger& ledger, uint32_t partitions) {
-  std::vector<uint32_t> homes(ledger.account_count());
-  for (AccountId account = 0; account < homes.size(); ++account) {
-    homes[account] = home_of_address(ledger.address(account), ledger.key(account), partitions);
-  }
-  return homes;
-}
-
 std::vector<AccountId> at_home(std::span<const uint32_t> homes, uint32_t home) {
   std::vector<AccountId> accounts;
   for (AccountId account = 0; account < homes.size(); ++account) {

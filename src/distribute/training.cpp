@@ -141,6 +141,7 @@ Model train(Cluster& cluster, const TrainRequest& request) {
   Sample sample = sample_for(driver, request, labelled, normal == 0);
   sample.accounts.insert(sample.accounts.end(), labelled.begin(), labelled.end());
   std::vector<std::string> addresses;
+  addresses.reserve(sample.accounts.size());
   for (const SampledAccount& account : sample.accounts) addresses.push_back(account.address);
   const Ledger specimen = tally.specimen(addresses);
   PopulationSample population{std::vector<Stature>(addresses.size()),
@@ -174,6 +175,7 @@ void describe_accounts(Post& post, const Orders& orders) {
   if (ranks.empty()) return;
   Outlook outlook(post, orders);
   std::vector<AccountId> accounts;
+  accounts.reserve(ranks.size());
   for (const uint32_t rank : ranks) accounts.push_back(outlook.shard().own()[rank]);
   std::vector<Packer> contents(accounts.size());
   for (Reader saved(orders.model); !saved.at_end();) {

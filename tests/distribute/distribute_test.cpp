@@ -336,6 +336,7 @@ TEST(Distribute, RefusesByNameWhatItCannotDo) {
   const auto scoring = [&](const std::vector<std::string>& texts,
                            const ScoreRequest& request = {}) {
     std::vector<std::string> pieces;
+    pieces.reserve(texts.size());
     for (const std::string& text : texts)
       pieces.push_back(scratch.write(fmt::format("part-{}.csv", pieces.size()), text));
     return [pieces, request] { score_on({pieces, 1}, request); };
