@@ -3,8 +3,8 @@
 Usage: watch.py STORE TRANSFERS MODEL LABELS [--blocks N] [--behind N] [--rounds N]
 
 TRANSFERS is the Parquet file that the store was made from. The chain's transfers are drawn evenly
-from it, so hubs are as busy as they are there, and accounts seen only once are replaced by new ones.
-Each round gives --blocks blocks one at a time, and then --behind blocks at once.
+from it, so hubs are as busy as they are there, and accounts seen only once are replaced by new
+ones. Each round gives --blocks blocks one at a time, and then --behind blocks at once.
 """
 
 import argparse

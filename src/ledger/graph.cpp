@@ -243,6 +243,7 @@ class Graph::Joiner {
 Graph::Graph(const Ledger& ledger, const GraphView& view)
     : Graph(std::make_shared<Joiner>(ledger, view, nullptr)) {}
 
+// NOLINTNEXTLINE(performance-unnecessary-value-param): it is plundered, and must not be used again.
 Graph::Graph(const Ledger& ledger, const GraphView& view, Graph earlier)
     : Graph(std::make_shared<Joiner>(
           ledger, view, earlier.joiner_.use_count() == 1 ? earlier.joiner_.get() : nullptr)) {}

@@ -196,6 +196,7 @@ TEST_F(Rescoring, ShowsDriftOnlyWhereThereIsSome) {
   EXPECT_LT(metric(metrics, feature), 0.1);
 
   std::vector<Payment> pairs;
+  pairs.reserve(20'000);
   for (Time i = 0; i < 20'000; ++i)
     pairs.push_back({fmt::format("a{}", i / 8), fmt::format("b{}", i / 8), 1, i});
   add(2, pairs);
