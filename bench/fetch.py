@@ -11,9 +11,11 @@ import resource
 import subprocess
 import tempfile
 import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
+from http.server import HTTPServer
 from pathlib import Path
 from typing import Any
+
+from node_server import node_server
 
 Json = dict[str, Any]
 TRANSFER = "0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef"
@@ -123,26 +125,10 @@ class Chain:
 def serve(chain: Chain, sizes: list[int]) -> HTTPServer:
     def answer(call: Json) -> str:
         result = chain.result(call["method"], call["params"][0] if call["params"] else "")
+        sizes.append(len(result))
         return f'{{"jsonrpc":"2.0","id":{call["id"]},"result":{result}}}'
 
-    class Handler(BaseHTTPRequestHandler):
-        protocol_version = "HTTP/1.1"
-        disable_nagle_algorithm = True
-
-        def do_POST(self) -> None:
-            calls = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            is_batch = isinstance(calls, list)
-            body = (f"[{','.join(map(answer, calls))}]" if is_batch else answer(calls)).encode()
-            sizes.append(len(body))
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_: object) -> None:
-            pass
-
-    server = HTTPServer(("127.0.0.1", 0), Handler)
+    server = node_server(answer)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     return server
 

@@ -16,7 +16,6 @@ import tempfile
 import time
 import urllib.request
 from collections.abc import Iterator
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +23,7 @@ import numpy as np
 import polars as pl
 from ledgers import HEX
 from measure import BINARY
+from node_server import node_server
 
 TRANSFERS_A_BLOCK = 300
 FIRST_TIME = 1_800_000_000
@@ -118,27 +118,6 @@ class Run:
         return f'{{"jsonrpc":"2.0","id":{call["id"]},"result":{result}}}'
 
 
-def serve(run: Run) -> HTTPServer:
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self) -> None:
-            calls = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            if isinstance(calls, list):
-                body = f"[{','.join(map(run.answer, calls))}]".encode()
-            else:
-                body = run.answer(calls).encode()
-            self.send_response(200)
-            self.send_header("Content-Length", str(len(body)))
-            self.end_headers()
-            self.wfile.write(body)
-
-        def log_message(self, *_: object) -> None:
-            pass
-
-    server = HTTPServer(("127.0.0.1", 0), Handler)
-    server.timeout = 1
-    return server
-
-
 def seconds(marks: list[dict[str, float]], stage: str) -> np.ndarray:
     return np.diff([mark[f'seconds_total{{stage="{stage}"}}'] for mark in marks])
 
@@ -183,7 +162,8 @@ def main() -> None:
         for file in [*args.store.glob("[0-9]*"), args.store / "chainsift-store"]:
             (folder / "store" / file.name).hardlink_to(file)
         run = Run(draw_blocks(args.transfers, heads[-1]), heads, folder / "log")
-        node = serve(run)
+        node = node_server(run.answer)
+        node.timeout = 1
         command: list[object] = [BINARY, "watch", folder / "store", "--model", args.model]
         command += ["--labels", args.labels, "--rpc", f"http://127.0.0.1:{node.server_port}"]
         command += ["--traces", "none", "--confirmations", 0, "--from-block", 1]

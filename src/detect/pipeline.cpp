@@ -57,6 +57,37 @@ void balance_examples(const Recipe& recipe, uint64_t seed, Prepared& prepared) {
   prepared.pipeline.gan_check = balanced.gan_check;
 }
 
+Prepared describe_examples(const Recipe& recipe, FamilyFitter& fitter,
+                           const TrainingAccounts& training, uint64_t seed) {
+  Prepared prepared;
+  auto& [pipeline, examples] = prepared;
+  for (const std::string& name : recipe.families) {
+    pipeline.families.push_back(fitter.fit(name, training));
+  }
+  if (recipe.is_anomaly_score()) return prepared;
+  // The next fold or method will mostly ask for the same rows.
+  for (const NamedFamily& named : pipeline.families) {
+    const bool small = training.accounts.size() * named.family->features().size() < (1 << 25);
+    if (small && !family_kind(named.name).uses_labels)
+      fitter.workspace().keep(named.family, training.accounts);
+  }
+  examples = {pipeline.rows(fitter.workspace(), training.accounts), training.abnormal,
+              training.weights};
+  // Where the labels spread to is large, and few of those accounts will be asked about again.
+  if (const Family* labels = pipeline.nearby_labels()) fitter.workspace().forget_state_of(*labels);
+  repeat_without_labels(recipe.label_dropout, seed, prepared);
+  return prepared;
+}
+
+// It leaves the workspace alone, so several can run at once.
+void fuse_and_balance(const Recipe& recipe, uint64_t seed, Prepared& prepared) {
+  auto& [pipeline, examples] = prepared;
+  if (recipe.balance_first) balance_examples(recipe, seed, prepared);
+  pipeline.fusion = fit_fusion(recipe.fusion, examples.rows, seed);
+  if (pipeline.fusion) examples.rows = pipeline.fusion->apply(std::move(examples.rows));
+  if (!recipe.balance_first) balance_examples(recipe, seed, prepared);
+}
+
 }  // namespace
 
 std::vector<Feature> Pipeline::features() const {
@@ -209,27 +240,8 @@ std::string describe_gan_check(double share_told_apart) {
 
 Prepared prepare(const Recipe& recipe, FamilyFitter& fitter, const TrainingAccounts& training,
                  uint64_t seed) {
-  Prepared prepared;
-  auto& [pipeline, examples] = prepared;
-  for (const std::string& name : recipe.families) {
-    pipeline.families.push_back(fitter.fit(name, training));
-  }
-  if (recipe.is_anomaly_score()) return prepared;
-  // The next fold or method will mostly ask for the same rows.
-  for (const NamedFamily& named : pipeline.families) {
-    const bool small = training.accounts.size() * named.family->features().size() < (1 << 25);
-    if (small && !family_kind(named.name).uses_labels)
-      fitter.workspace().keep(named.family, training.accounts);
-  }
-  examples = {pipeline.rows(fitter.workspace(), training.accounts), training.abnormal,
-              training.weights};
-  // Where the labels spread to is large, and few of those accounts will be asked about again.
-  if (const Family* labels = pipeline.nearby_labels()) fitter.workspace().forget_state_of(*labels);
-  repeat_without_labels(recipe.label_dropout, seed, prepared);
-  if (recipe.balance_first) balance_examples(recipe, seed, prepared);
-  pipeline.fusion = fit_fusion(recipe.fusion, examples.rows, seed);
-  if (pipeline.fusion) examples.rows = pipeline.fusion->apply(std::move(examples.rows));
-  if (!recipe.balance_first) balance_examples(recipe, seed, prepared);
+  Prepared prepared = describe_examples(recipe, fitter, training, seed);
+  if (!recipe.is_anomaly_score()) fuse_and_balance(recipe, seed, prepared);
   return prepared;
 }
 
@@ -240,9 +252,10 @@ std::vector<Pipeline> fit_pipelines(const Recipe& recipe, FamilyFitter& fitter,
     const size_t at_once = std::min<size_t>(thread_count(), sets.size() - pipelines.size());
     std::vector<Prepared> wave;
     for (const TrainingAccounts* set : sets.subspan(pipelines.size(), at_once)) {
-      wave.push_back(prepare(recipe, fitter, *set, seed));
+      wave.push_back(describe_examples(recipe, fitter, *set, seed));
     }
     side_by_side(recipe.is_anomaly_score() ? 0 : at_once, [&](size_t i) {
+      fuse_and_balance(recipe, seed, wave[i]);
       wave[i].pipeline.classifier = fit_classifier(recipe.classifier, wave[i].examples, seed);
     });
     for (Prepared& prepared : wave) pipelines.push_back(std::move(prepared.pipeline));

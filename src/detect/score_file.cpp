@@ -103,9 +103,9 @@ ReasonTexts reasons_for_flags(const Model& model, Workspace& workspace,
   return texts;
 }
 
-void write_scores(TableWriter& writer, const Workspace& workspace,
-                  std::span<const Verdict> verdicts, const ReasonTexts& reasons,
-                  const Labels* labels, std::span<const std::string> absent) {
+size_t write_scores(TableWriter& writer, const Workspace& workspace,
+                    std::span<const Verdict> verdicts, const ReasonTexts& reasons,
+                    const Labels* labels, std::span<const std::string> absent) {
   const Ledger& ledger = workspace.ledger();
   const auto labelled =
       labels != nullptr ? match_labels(*labels, ledger) : std::vector<LabelledAccount>();
@@ -149,6 +149,7 @@ void write_scores(TableWriter& writer, const Workspace& workspace,
     progress.advance(rows.size());
   }
   write(std::span(others).subspan(listed));
+  return listed;
 }
 
 }  // namespace chainsift

@@ -14,8 +14,9 @@ ReasonTexts reasons_for_flags(const Model& model, Workspace& workspace,
 
 // Writes verdicts as the rows of a score file. Labels, even if none matches, add the columns about
 // listed accounts. `absent` are addresses that were asked about but are not in the ledger.
-void write_scores(TableWriter& writer, const Workspace& workspace,
-                  std::span<const Verdict> verdicts, const ReasonTexts& reasons,
-                  const Labels* labels, std::span<const std::string> absent = {});
+// Returns how many of those are listed.
+size_t write_scores(TableWriter& writer, const Workspace& workspace,
+                    std::span<const Verdict> verdicts, const ReasonTexts& reasons,
+                    const Labels* labels, std::span<const std::string> absent = {});
 
 }  // namespace chainsift

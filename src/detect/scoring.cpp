@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 
+#include "base/parallel.h"
 #include "base/sort.h"
 #include "detect/trainer.h"
 #include "features/label_spread.h"
@@ -12,6 +13,8 @@
 
 namespace chainsift {
 namespace {
+
+constexpr size_t kAccountsAPiece = 1 << 14;
 
 // A whole export of its tokens says little of its coins, and the other way round.
 bool is_partial(const Workspace& workspace, AccountId account) {
@@ -27,12 +30,16 @@ void add_model_verdicts(const Model& model, Workspace& workspace,
                         std::span<const LabelledAccount> labelled, std::vector<Verdict>& verdicts) {
   for (const NamedFamily& named : model.pipeline.families) named.family->remark_on(workspace);
   const auto [raw, shields] = judge(model, workspace, accounts, labelled);
-  for (size_t i = 0; i < accounts.size(); ++i) {
-    const bool partial = is_partial(workspace, accounts[i]);
-    verdicts.push_back({accounts[i], static_cast<float>(model.calibration.score(raw[i])),
-                        !partial && model.calibration.flags(raw[i]),
-                        partial ? Status::kPartialHistory : Status::kScored, shields[i]});
-  }
+  const size_t first = verdicts.size();
+  verdicts.resize(first + accounts.size());
+  parallel_for(accounts.size(), kAccountsAPiece, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) {
+      const bool partial = is_partial(workspace, accounts[i]);
+      verdicts[first + i] = {accounts[i], static_cast<float>(model.calibration.score(raw[i])),
+                             !partial && model.calibration.flags(raw[i]),
+                             partial ? Status::kPartialHistory : Status::kScored, shields[i]};
+    }
+  });
 }
 
 // By score; among equals, listed accounts come first, then flagged ones.
@@ -46,7 +53,10 @@ std::vector<Verdict> in_order(std::span<const Verdict> verdicts) {
   std::vector<uint64_t> places(verdicts.size());
   std::ranges::transform(verdicts, places.begin(), place);
   std::vector<Verdict> sorted(verdicts.size());
-  std::ranges::transform(order_of(places), sorted.begin(), [&](uint32_t i) { return verdicts[i]; });
+  const std::vector<uint32_t> order = order_of(places);
+  parallel_for(order.size(), kAccountsAPiece, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i) sorted[i] = verdicts[order[i]];
+  });
   return sorted;
 }
 
@@ -84,6 +94,7 @@ std::vector<Verdict> score_accounts(const Model* model, Workspace& workspace,
   std::vector<Verdict> verdicts;
   verdicts.reserve(accounts.size());
   std::vector<AccountId> for_model;
+  for_model.reserve(accounts.size());
   const NearbyLabels* const memory = model != nullptr ? model->pipeline.nearby_labels() : nullptr;
   const KnownLabels* const known = memory != nullptr ? &memory->known(workspace) : nullptr;
   for (const AccountId account : accounts) {

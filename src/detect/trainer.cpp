@@ -178,7 +178,6 @@ Model Trainer::train(const Recipe& recipe, std::span<const LabelledAccount> labe
     model.calibration = calibrate_by_rank(
         model.pipeline.log_odds(workspace_, accounts),
         recipe.false_alarm_rate > 0 ? recipe.false_alarm_rate : kUsualFalseAlarms);
-    if (!sample_) model.reference = make_reference(model.pipeline, workspace_, seed_);
     return model;
   }
 
@@ -212,7 +211,6 @@ Model Trainer::train(const Recipe& recipe, std::span<const LabelledAccount> labe
   if (recipe.threshold_by_group) {
     model.calibration.threshold = threshold_for_groups(holdouts_, labelled, rate);
   }
-  if (!sample_) model.reference = make_reference(model.pipeline, workspace_, seed_);
   if (!model.pipeline.reads_amounts_or_times()) model.basis = {.chain = basis_.chain};
   return model;
 }

@@ -139,20 +139,21 @@ Matrix NearbyLabels::compute(Workspace& workspace, std::span<const AccountId> ac
   for (const AccountId account : accounts) by_label[spread.known.has(account)].push_back(account);
   // Paths from the labels and paths from many accounts are cheapest to find where they meet.
   constexpr size_t kHalfway = 2;
-  if (workspace.expects_all() && !spread.all_prepared) {
-    spread.for_unlabelled.spread_from_labels(LabelSpread<1>::kRounds);
-    spread.for_labelled.spread_from_labels(kHalfway);
-    spread.for_labelled.prepare(spread.known.accounts());
-    spread.all_prepared = true;
-  }
-  const auto prepare = [&](auto& one, std::span<const AccountId> asked) {
-    if (asked.size() >= std::max<size_t>(2000, spread.matched / 8))
-      one.spread_from_labels(kHalfway);
+  const bool for_all = workspace.expects_all();
+  const size_t many = std::max<size_t>(2000, spread.matched / 8);
+  const auto prepare = [&](size_t labelled, auto& one) {
+    if (for_all && labelled == 0) return one.spread_from_labels(LabelSpread<1>::kRounds);
+    const std::span<const AccountId> asked = for_all ? spread.known.accounts() : by_label[labelled];
+    if (asked.size() >= many) one.spread_from_labels(kHalfway);
     one.prepare(asked);
   };
   if (!spread.all_prepared) {
-    prepare(spread.for_unlabelled, by_label[0]);
-    prepare(spread.for_labelled, by_label[1]);
+    // Finding whom to ask is serial work, so the two go side by side when there is much of it.
+    parallel_for(2, for_all || accounts.size() >= many ? 1 : 2, [&](size_t begin, size_t end) {
+      if (begin == 0) prepare(0, spread.for_unlabelled);
+      if (end == 2) prepare(1, spread.for_labelled);
+    });
+    spread.all_prepared = for_all;
   }
   return nearby_label_rows(workspace.graph(), spread.known, spread.for_unlabelled,
                            spread.for_labelled, accounts);

@@ -160,8 +160,8 @@ void GraphInput::save(Writer& writer) const {
 }
 
 double convolution_weight(const Graph& graph, AccountId first, AccountId second) {
-  return 1 / std::sqrt(static_cast<double>(graph.neighbours(first).size() + 1) *
-                       static_cast<double>(graph.neighbours(second).size() + 1));
+  return 1 / std::sqrt(static_cast<double>(graph.party_count(first) + 1) *
+                       static_cast<double>(graph.party_count(second) + 1));
 }
 
 FamilyPtr convolved(FamilyPtr input) {

@@ -82,16 +82,11 @@ void ScoreJob::run(const OpenWriter& open) {
   const std::vector<Verdict> verdicts =
       score_accounts(chosen ? &*chosen : nullptr, workspace, accounts, labelled);
   TableWriter writer = open();
-  write_scores(writer, workspace, verdicts,
-               chosen ? reasons_for_flags(*chosen, workspace, verdicts, reasons) : ReasonTexts(),
-               labels ? &*labels : nullptr, absent);
+  const size_t absent_listed = write_scores(
+      writer, workspace, verdicts,
+      chosen ? reasons_for_flags(*chosen, workspace, verdicts, reasons) : ReasonTexts(),
+      labels ? &*labels : nullptr, absent);
   writer.commit();
-  // Addresses that the ledger lacks have rows too.
-  std::ranges::sort(absent);
-  size_t absent_listed = 0;
-  for (const Label& label : labels ? std::span<const Label>(*labels) : std::span<const Label>()) {
-    absent_listed += label.abnormal && std::ranges::binary_search(absent, label.address);
-  }
   note_outcome(verdicts, absent.size(), absent_listed, chosen.has_value());
 }
 

@@ -61,7 +61,8 @@ TrainedModel TrainJob::run() const {
 
   Trainer trainer(ledger, choose_basis(ledger, accounts_of(labelled), asset), seed);
   TrainedModel trained{trainer.train(whole, labelled), labelled.size()};
-  const Model& model = trained.model;
+  Model& model = trained.model;
+  model.reference = make_reference(model.pipeline, trainer.workspace(), seed);
   if (!trainer.holdouts().empty()) {
     trained.held_out = held_out_evaluation(model, trainer, seed);
     note_held_out(*trained.held_out);

@@ -65,11 +65,8 @@ class World {
 
   Model train_alone(const TrainRequest& request) const {
     const std::vector<LabelledAccount> labelled = match_labels(request.labels, ledger);
-    Model model =
-        Trainer(ledger, choose_basis(ledger, accounts_of(labelled), request.asset), request.seed)
-            .train(request.recipe, labelled);
-    model.reference = {};
-    return model;
+    return Trainer(ledger, choose_basis(ledger, accounts_of(labelled), request.asset), request.seed)
+        .train(request.recipe, labelled);
   }
 
   std::vector<std::string> pieces;

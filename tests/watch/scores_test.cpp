@@ -24,9 +24,10 @@ const World& world() {
     }
     std::ranges::stable_sort(all.payments, {}, &Payment::time);
     const Ledger ledger = ledger_of(all.payments);
+    Trainer trainer(ledger, choose_basis(ledger, {}, ""), 1);
     all.model =
-        Trainer(ledger, choose_basis(ledger, {}, ""), 1)
-            .train(make_recipe("sift", {{"trees", "25"}}), match_labels(all.labels, ledger));
+        trainer.train(make_recipe("sift", {{"trees", "25"}}), match_labels(all.labels, ledger));
+    all.model.reference = make_reference(all.model.pipeline, trainer.workspace(), 1);
     return all;
   }();
   return made;
