@@ -112,8 +112,9 @@ constexpr Format kFormats[] = {
   {"Etherscan API tokens", "hash timestamp from contractaddress tokendecimal|tokenid",
    "token=contractaddress symbol=tokensymbol decimals=tokendecimal nft-id=tokenid index=logindex",
    18, kTokens, kOfAccount, kApiCaps},
+  // Its traceId tells only a call's depth, so it neither names a call nor says what lies beneath one.
   {"Etherscan API internal", "timestamp from iserror contractaddress traceid|calltype|errcode",
-   "created=contractaddress trace=traceid index=index type=type call-type=calltype position=",
+   "created=contractaddress index=index type=type call-type=calltype position=",
    18, kInternal, kOfAccount, kApiCaps},
   {"Etherscan API", "hash timestamp blocknumber from iserror|txreceiptstatus|confirmations", "created=contractaddress",
    18, kTransaction, kOnePerHash | kOfAccount, kApiCaps},

@@ -50,7 +50,8 @@ json StandInExplorer::row(size_t number) const {
   } else if (blockscout) {
     row.update({{"type", "call"}, {"callType", "call"}, {"index", std::to_string(number + 1)}});
   } else {
-    row.update({{"type", "call"}, {"traceId", fmt::format("0_{}", number)}});
+    // Calls of one depth share it.
+    row.update({{"type", "call"}, {"traceId", number % 4 == 3 ? "0_1_1" : "0_1"}});
   }
   return row;
 }
