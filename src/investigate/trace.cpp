@@ -242,7 +242,7 @@ std::string_view ending_name(Ending ending, Direction direction) {
 
 std::string_view ending_words(Ending ending, Direction direction) {
   constexpr std::array<std::string_view, kEndings> kWords = {
-      "at a labelled service",    "its own money, come back", "still held",
+      "at a labelled service",    "its own money, come back", "not seen to move on",
       "cut off at a hub",         "cut off by the hop limit", "cut off as too small",
       "cut off by the work limit"};
   if (ending == Ending::kStays && direction == Direction::kBackward) return "of unknown origin";

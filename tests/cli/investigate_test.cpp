@@ -72,7 +72,7 @@ TEST_F(Investigating, SaysThatAnAddressWithNoTransferIsListed) {
 
 TEST_F(Investigating, TraceWritesATableJsonOrGraphMl) {
   const std::string trace = "trace thief t.csv --labels l.csv ";
-  EXPECT_THAT(ok(trace).out, HasSubstr("40.0% at a labelled service; 60.0% still held"));
+  EXPECT_THAT(ok(trace).out, HasSubstr("40.0% at a labelled service; 60.0% not seen to move on"));
   EXPECT_THAT(ok(trace + "--hops 1 -o steps.csv").err,
               HasSubstr("100.0% cut off by the hop limit"));
   ok(trace + "-o steps.csv");
