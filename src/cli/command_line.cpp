@@ -101,6 +101,18 @@ int complain(int status, const std::string& message) {
   return status;
 }
 
+// What follows an unknown option may be a key, so only its name is shown.
+std::string words_of(const CLI::ParseError& error, const CLI::App& app) {
+  if (dynamic_cast<const CLI::ExtrasError*>(&error) != nullptr) {
+    for (const std::string& word : app.remaining(true)) {
+      if (word.size() > 2 && word.starts_with("--")) {
+        return "there is no option " + without_urls(word.substr(0, word.find('=')));
+      }
+    }
+  }
+  return without_urls(error.what());
+}
+
 int parse_and_run(int argc, const char* const* argv) {
   CLI::App app("Finds abnormal blockchain accounts in raw transfers.", "chainsift");
   app.set_version_flag("--version", "chainsift " CHAINSIFT_VERSION);
@@ -131,7 +143,7 @@ int parse_and_run(int argc, const char* const* argv) {
     return app.exit(done);
   } catch (const CLI::ParseError& error) {
     const auto chosen = app.get_subcommands();
-    return complain(2, fmt::format("{}. See `chainsift {}--help`", without_urls(error.what()),
+    return complain(2, fmt::format("{}. See `chainsift {}--help`", words_of(error, app),
                                    chosen.empty() ? "" : chosen.front()->get_name() + " "));
   }
   if (app.get_subcommands().empty()) {
