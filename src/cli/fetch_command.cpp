@@ -31,9 +31,9 @@ std::string first_and_others(const std::vector<std::string>& addresses) {
          (addresses.size() > 1 ? " and " + counted(addresses.size() - 1, "other") : "");
 }
 
-void note_crawl(const CrawlReport& report, bool took_recent) {
+void note_crawl(const CrawlReport& report) {
   if (!report.empty.empty()) {
-    note(fmt::format("The explorer lists nothing for {}.", first_and_others(report.empty)));
+    note(fmt::format("Found no transfers to store for {}.", first_and_others(report.empty)));
   }
   if (!report.overspent.empty()) {
     note(fmt::format(
@@ -49,7 +49,7 @@ void note_crawl(const CrawlReport& report, bool took_recent) {
     note(fmt::format("Passed over {} beyond --max-accounts.",
                      counted(report.passed_over, "smaller account")));
   }
-  if (report.recent_rows > 0 && !took_recent) {
+  if (report.recent_rows > 0) {
     note(
         "Left out the transfers of the last 20 minutes, which may yet be undone; --recent takes "
         "them.");
@@ -69,18 +69,19 @@ class Fetch : public Command {
   }
 
   Syntax syntax() override {
-    return {.positionals = {{"ADDRESS", &addresses_, "EVM addresses; none with --blocks"}},
-            .options =
-                Options{output_option(store_, "The store's folder"),
-                        json_option(json_),
-                        {"recent", &recent_,
-                         "Also take what is not yet final, which stays stored if it is undone"}} +
-                crawl_.options() + explorer_.options() +
-                Options{{"blocks", &blocks_,
-                         "The node's blocks to fetch: FIRST:LAST, or FIRST: for all from there"}} +
-                node_.options(),
-            .required = {"output"},
-            .needs_positionals = false};
+    return {
+        .positionals = {{"ADDRESS", &addresses_, "EVM addresses; none with --blocks"}},
+        .options =
+            Options{output_option(store_, "The store's folder"),
+                    json_option(json_),
+                    {"recent", &recent_,
+                     "Also take what is not yet final; a later fetch takes back what was undone"}} +
+            crawl_.options() + explorer_.options() +
+            Options{{"blocks", &blocks_,
+                     "The node's blocks to fetch: FIRST:LAST, or FIRST: for all from there"}} +
+            node_.options(),
+        .required = {"output"},
+        .needs_positionals = false};
   }
 
   void run() override {
@@ -103,8 +104,9 @@ class Fetch : public Command {
     FetchedStore store(store_);
     Explorer explorer(explorer_, node_.patience, store.ledger().chain());
     const CrawlReport report = crawl(addresses, crawl_, recent_, explorer, store);
-    note_crawl(report, recent_);
-    if (store.ledger().transfer_count() == 0) {
+    note_crawl(report);
+    if (store.ledger().transfer_count() + store.taken_back() == 0) {
+      if (report.recent_rows > 0) fail("there is nothing final to store. Give --recent");
       fail("there is nothing to store. Check the address, and that it is of {} (--chain)",
            explorer.chain());
     }
@@ -140,10 +142,15 @@ class Fetch : public Command {
   Summary summed_up(FetchedStore& store) const {
     const Ledger& ledger = store.ledger();
     note_report({.skipped = store.skipped()});
+    if (store.taken_back() > 0) {
+      note(fmt::format("Took back {} that --recent had stored and the chain has since undone.",
+                       counted(store.taken_back(), "transfer")));
+    }
     note(fmt::format("Added {} to {}, which holds {} among {}.", counted(store.added(), "transfer"),
                      store_, with_commas(ledger.transfer_count()),
                      counted(ledger.account_count(), "account")));
     return {{"added", store.added()},
+            {"taken_back", store.taken_back()},
             {"skipped", store.skipped()},
             {"transfers", ledger.transfer_count()},
             {"accounts", ledger.account_count()}};

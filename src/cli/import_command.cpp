@@ -44,6 +44,13 @@ class Import : public Command {
     auto [ledger, report] = input_.paths.empty()
                                 ? LoadedLedger{held.ledger}
                                 : read_ledger(input_.paths, input_.settings, held.ledger);
+    if (before > 0 && held.ledger.subjects().empty() && !ledger.subjects().empty()) {
+      fail(
+          "the input has exports of particular accounts, and {} has none. With them, all its other "
+          "accounts would count as fragments, and never be flagged. Import them into a new store: "
+          "any command can read both at once",
+          store_);
+    }
     note_report(report);
     if (before > 0 && report.skipped.contains("failed")) {
       note(

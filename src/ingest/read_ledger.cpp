@@ -230,6 +230,12 @@ LoadedLedger read_ledger(const std::vector<std::string>& inputs, const ReadSetti
 
   ReadReport& report = loaded.report;
   size_t repeats = 0;
+  bool mixes_kinds = false;
+  const auto join = [&](Ledger more) {
+    mixes_kinds |= held.transfer_count() > 0 && more.transfer_count() > 0 &&
+                   held.subjects().empty() != more.subjects().empty();
+    repeats += extend(held, std::move(more), settings.keep_repeats);
+  };
   for (const std::string& store : stores) {
     Ledger stored = open_store(store).ledger;
     if (!settings.chain.empty()) stored.set_chain(chain_name(settings.chain));
@@ -237,9 +243,14 @@ LoadedLedger read_ledger(const std::vector<std::string>& inputs, const ReadSetti
     report.rows += stored.transfer_count();
     ++report.formats["store"].files;
     report.formats["store"].rows += stored.transfer_count();
-    repeats += extend(held, std::move(stored), settings.keep_repeats);
+    join(std::move(stored));
   }
-  repeats += extend(held, std::move(loaded.ledger), settings.keep_repeats);
+  join(std::move(loaded.ledger));
+  if (mixes_kinds) {
+    report.notes.emplace_back(
+        "only a part of the input is of particular accounts, so all others count as having partial "
+        "histories; read the rest apart if they are whole");
+  }
   if (repeats > 0) report.skipped["already in the store"] = repeats;
   loaded.ledger = std::move(held);
   note_gaps(loaded.ledger, report.notes);

@@ -1,5 +1,7 @@
 #include "watch/follower.h"
 
+#include <nlohmann/json.hpp>
+
 #include "base/text.h"
 #include "ingest/services/memo.h"
 #include "watch/news.h"
@@ -40,7 +42,8 @@ Follower::Follower(ChainNode& node, const FollowerSettings& settings, const std:
       settings_(settings),
       watcher_(watcher),
       metrics_(metrics),
-      scales_(store, watcher.ledger()) {
+      scales_(store, watcher.ledger()),
+      fetched_early_(memo_part(watcher.memo(), "fetch")) {
   const std::optional<Block> last = watcher.position().last_block();
   if (last && settings.from_block > int64_t{*last} + 1) {
     fail("this store has been watched up to block {}, and --from-block would leave a gap", *last);
@@ -64,6 +67,16 @@ Block Follower::first_block(Block target) const {
   // A few accounts' histories may have ended long ago. An import may have ended in mid-block.
   const bool of_whole_blocks = watcher_.ledger().subjects().empty();
   return of_whole_blocks ? watcher_.highest_block().value_or(target) : target;
+}
+
+void Follower::check_fetched_blocks() {
+  if (fetched_early_.empty()) return;
+  const auto undone = fetched_early_.check(node_, node_.head(BlockTag::kFinalized).number);
+  if (undone.empty()) return;
+  fail(
+      "the chain has left blocks that `fetch --recent` stored. Replace them with `fetch --recent "
+      "--blocks {}:{}`, and watch again",
+      std::get<0>(undone.front()), std::get<1>(undone.front()));
 }
 
 Block Follower::find_fork(Block latest) {
@@ -116,6 +129,7 @@ BlockRange Follower::read(Block first, Block target) {
 ChainChange Follower::next() {
   const Stopwatch stopwatch(metrics_.node_seconds);
   const std::deque<SeenBlock>& recent = watcher_.position().recent;
+  check_fetched_blocks();
   const BlockHeader latest = node_.head(BlockTag::kLatest);
   const std::optional<Block> last = target(latest);
 

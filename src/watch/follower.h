@@ -1,6 +1,7 @@
 #pragma once
 
 #include "ingest/services/node.h"
+#include "ingest/services/recent_blocks.h"
 #include "watch/watcher.h"
 
 namespace chainsift {
@@ -39,6 +40,7 @@ class Follower {
   // The last block that is settled enough, if any is.
   std::optional<Block> target(const BlockHeader& latest);
   Block first_block(Block target) const;
+  void check_fetched_blocks();
   Block find_fork(Block latest);
   BlockRange read(Block first, Block target);
 
@@ -47,6 +49,7 @@ class Follower {
   const Watcher& watcher_;
   WatchMetrics& metrics_;
   TokenScales scales_;
+  RecentBlocks fetched_early_;
   std::optional<Block> start_;
   size_t blocks_at_once_ = 4;
 };

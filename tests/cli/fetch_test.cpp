@@ -163,6 +163,32 @@ TEST_F(FetchAddresses, NeverShowsOrStoresTheKey) {
   expect_no_key(ok(fetch(kAnn)));
   expect_no_key(run(fetch(kKey)));
   expect_no_key(run(fetch(kAnn + " --rcp=" + explorer.url() + "/" + kKey)));
+  expect_no_key(run(fetch(kAnn + " --apikey=" + kKey)));
+  expect_no_key(run("inspect store --api-key=" + kKey));
+  expect_no_key(run("manual --api-key " + kKey));
+  refused(fetch(kAnn + " --apikey " + kKey), 2, "no option --apikey");
+}
+
+TEST_F(FetchAddresses, NeverTurnAWholeLedgerIntoFragments) {
+  list_phishing(kAnn);
+  scratch.write("all.csv", fmt::format("from,to,value,time\n{},{},1.5,2020-01-01\n", kBob, kCat));
+  scratch.write("saved.json", explorer.whole_list("txlist", kAnn));
+  ok("import all.csv -o store");
+  const std::string before = ok("score store").out;
+  refused(fetch(kAnn), 1, "into a new store");
+  refused("import saved.json -o store", 1, "into a new store");
+  EXPECT_EQ(ok("score store").out, before);
+
+  ok("import saved.json -o ann");
+  const Outcome both = ok("score store ann");
+  EXPECT_THAT(both.err, HasSubstr("all others count as having partial histories"));
+  EXPECT_EQ(by_address(both.out)[kAnn]["status"], "scored");
+}
+
+TEST_F(FetchAddresses, SayWhenAllIsTooRecent) {
+  explorer.transfers = {{"txlist", 1, kBob, kAnn, "1"}};
+  explorer.transfers[0].time = std::time(nullptr);
+  refused(fetch(kAnn), 1, "Give --recent");
 }
 
 TEST_F(FetchAddresses, RefusesWhatCannotBeMeant) {
@@ -223,6 +249,28 @@ TEST_F(FetchBlocks, StoresFinalBlocksOnceAndAddsTracesLater) {
   EXPECT_EQ(ok("fetch --blocks 1: --recent -o store --json").json()["transfers"], 6);
   EXPECT_EQ(ok("inspect store --json").json()["native_total"], "12");
   EXPECT_THAT(held(), ElementsAre(BlockSpans::Span(1, 4)));
+}
+
+TEST_F(FetchBlocks, RecentBlocksThatWereUndoneAreReplaced) {
+  anvil.send(kAnn, kBob, 1);
+  anvil.send_forwarded(kAnn, kCat, 2);
+  EXPECT_EQ(ok(fetch("--blocks 0: --recent")).json()["transfers"], 3);
+  anvil.reorg(1);
+  scratch.write("list.txt", kCat + "\n");
+  const std::string watch =
+      "watch store --labels list.txt --confirmations 0 --until-block 2 --rpc ";
+  refused(watch + front.url(), 1, "--blocks 1:2");
+
+  // Though the range that is asked for lies elsewhere.
+  const json replaced = ok(fetch("--blocks 0:0")).json();
+  EXPECT_EQ(replaced["taken_back"], 2);
+  EXPECT_EQ(replaced["added"], 0);
+  EXPECT_EQ(ok("inspect store --json").json()["native_total"], "1");
+  ok(watch + front.url());
+
+  anvil.mine(64);
+  EXPECT_EQ(ok(fetch("--blocks 0:")).json()["transfers"], 1);
+  EXPECT_FALSE(memo_part(stored().memo, "fetch").contains("recent-blocks"));
 }
 
 TEST_F(FetchBlocks, SendersWithEarlierTransactionsArePartial) {

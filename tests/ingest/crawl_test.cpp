@@ -155,6 +155,72 @@ TEST_F(CrawlTest, RecentRowsWaitUnlessAskedFor) {
   EXPECT_EQ(transfers_of(stored()), imported());
 }
 
+TEST_F(CrawlTest, RecentRowsThatWereUndoneAreTakenBack) {
+  const auto recently = [&](uint32_t block, const std::string& from, uint64_t transaction) {
+    const auto time = static_cast<uint32_t>(std::time(nullptr) - 600 + block);
+    return ListedTransfer{"txlist", block, from, kAnn, kEther, transaction, false, "", "", time};
+  };
+  page_rows = 2;
+  pay(1, kBob, kAnn);
+  auto& rows = explorer.transfers;
+  rows.insert(rows.end(), {recently(5, kBob, 1), recently(6, kBob, 2), recently(7, kBob, 3),
+                           recently(8, kBob, 4), recently(9, kCat, 5), recently(10, kBob, 6)});
+  recent = true;
+  fetch();
+  recent = false;
+  fetch();
+  EXPECT_EQ(stored().transfer_count(), 7);
+
+  // One is gone, one moves to a later block, and one to an earlier.
+  rows[1] = recently(9, kBob, 1);
+  rows[5] = recently(5, kBob, 6);
+  rows.pop_back();
+  fetch();
+  EXPECT_EQ(transfers_of(stored()), imported());
+  EXPECT_EQ(stored().find(kCat), std::nullopt);
+  EXPECT_EQ(history(kAnn), History::kWhole);
+
+  name = "all undone";
+  recent = true;
+  rows = {recently(5, kBob, 1)};
+  fetch();
+  rows.clear();
+  fetch();
+  EXPECT_EQ(stored().transfer_count(), 0);
+}
+
+TEST_F(CrawlTest, CallsThatShareATraceIdAreAllKept) {
+  // The first fails. The last is deeper, and beneath another.
+  for (int call = 0; call < 4; ++call) {
+    explorer.transfers.push_back({"txlistinternal", 3, kBob, kAnn, kEther, 7, call == 0});
+  }
+  fetch();
+  EXPECT_EQ(stored().transfer_count(), 3);
+  EXPECT_EQ(transfers_of(stored()), imported());
+}
+
+TEST_F(CrawlTest, AWebPageAmongAnswersIsAPassingFault) {
+  pay(1, kBob, kAnn);
+  explorer.on_request = [count = 0](const LoopbackRequest&) mutable {
+    return ++count == 2 ? std::optional(LoopbackReply{"<html>Just a moment"}) : std::nullopt;
+  };
+  EXPECT_THAT(fetch().fetched, ElementsAre(kAnn));
+}
+
+TEST(ExplorerKey, OfEtherscanGoesToNoOtherService) {
+  ::setenv("ETHERSCAN_API_KEY", "first", 1);
+  EXPECT_EQ(explorer_key(ExplorerSettings().url), "first");
+  for (const char* url : {"https://blockscout.invalid/api", "https://api.etherscan.io.invalid/api",
+                          "https://api.etherscan.io@other.invalid/api"}) {
+    EXPECT_EQ(explorer_key(url), "") << url;
+  }
+  ::setenv("CHAINSIFT_EXPLORER_KEY", "second", 1);
+  EXPECT_EQ(explorer_key("https://blockscout.invalid/api"), "second");
+  EXPECT_EQ(explorer_key(ExplorerSettings().url), "first");
+  ::unsetenv("ETHERSCAN_API_KEY");
+  ::unsetenv("CHAINSIFT_EXPLORER_KEY");
+}
+
 TEST_F(CrawlTest, UnindexedBlocksLeaveAHistoryPartialUntilTheyCome) {
   explorer.blockscout = true;
   pay(1, kBob, kAnn);

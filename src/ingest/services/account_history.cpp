@@ -125,9 +125,8 @@ void AccountHistory::read_crowded_block(PageRequest request, ExplorerPage& page,
 
 void AccountHistory::keep(std::vector<ExplorerRow> rows, List& list) {
   for (ExplorerRow& row : rows) {
-    const bool is_recent = row.time > recency_.final_until;
-    recent_ += is_recent;
-    if (is_recent && !recency_.take_recent) {
+    if (row.time > recency_.final_until && row.block >= recency_.take_before) {
+      ++recent_;
       list.next = kNoBlock;
       continue;
     }

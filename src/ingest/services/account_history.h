@@ -10,8 +10,8 @@ namespace chainsift {
 
 // Which of the latest rows are wanted.
 struct Recency {
-  Time final_until;  // Later rows may yet be undone, or joined by others that are indexed late.
-  bool take_recent;
+  Time final_until;   // Later rows may yet be undone, or joined by others that are indexed late.
+  Block take_before;  // Such rows are wanted only in blocks before this one.
 };
 
 // One account's three lists, read side by side. So at any moment all that lies before some block is
@@ -20,6 +20,8 @@ class AccountHistory {
  public:
   AccountHistory(Explorer& explorer, const std::string& address, Block first, Recency recency);
 
+  // Every list has been read as far as the block before this one.
+  Block frontier() const;
   bool finished() const;
   // Reads on in the list that is furthest behind.
   void advance();
@@ -32,6 +34,7 @@ class AccountHistory {
   // All before this block has been taken and is final, and has this many rows from `first` on.
   Block next_block() const { return next_block_; }
   size_t rows_settled() const { return settled_; }
+  // Those that were met and not wanted.
   size_t recent_rows() const { return recent_; }
   // Why rows are missing, if any are.
   const std::string& gap() const { return gap_; }
@@ -45,7 +48,6 @@ class AccountHistory {
     std::deque<ExplorerRow> rows;
   };
 
-  Block frontier() const;
   void read_crowded_block(PageRequest request, ExplorerPage& page, List& list);
   void keep(std::vector<ExplorerRow> rows, List& list);
   void mark_gap(Block block, std::string why);

@@ -7,6 +7,7 @@
 #include "ingest/cells.h"
 #include "ingest/services/fetched_store.h"
 #include "ingest/services/late_accounts.h"
+#include "ingest/services/recent_blocks.h"
 
 namespace chainsift {
 namespace {
@@ -28,7 +29,7 @@ void add_span(nlohmann::json& memo, const char* key, Span span) {
   memo[key] = spans.spans;
 }
 
-void add_range(BlockRange& range, FetchedStore& store) {
+void add_range(BlockRange& range, FetchedStore& store, const RowTest& in_doubt = nullptr) {
   nlohmann::json& memo = store.progress();
   Block unbroken_from = range.headers.front().number;
   for (const auto& [first, last] : spans_in(memo, "blocks").spans) {
@@ -37,11 +38,25 @@ void add_range(BlockRange& range, FetchedStore& store) {
   auto vouched = memo.value("vouched", std::deque<uint64_t>());
   const std::vector<std::string> late =
       find_late_accounts(store.ledger(), range.nonces, unbroken_from, vouched);
-  store.add(std::move(range.drafts));
+  store.add(std::move(range.drafts), in_doubt);
   store.record(late_records(store.ledger(), late));
   drop_needless_vouchers(store.ledger(), vouched);
   memo["vouched"] = vouched;
   for (const auto& [reason, rows] : range.skipped) store.skipped()[reason] += rows;
+}
+
+void replace_undone(RecentBlocks& recent, Block last_final, ChainNode& node, FetchedStore& store) {
+  for (const RecentBlocks::Run& run : recent.check(node, last_final)) {
+    const Span span(std::get<0>(run), std::get<1>(run));
+    BlockRange range = node.blocks(span.first, span.second, store.scales());
+    add_range(range, store, [&](const Segment& segment, size_t row) {
+      return segment.block[row] >= span.first && segment.block[row] <= span.second;
+    });
+    recent.forget(run);
+    recent.add(range.headers, last_final);
+    recent.save(store.progress());
+    store.commit();
+  }
 }
 
 Span reachable(Span span, bool take_recent, Block last_final, Block latest) {
@@ -73,9 +88,16 @@ Span parse_block_span(std::string_view text) {
 BlockFetchReport fetch_blocks(Span span, bool take_recent, ChainNode& node, FetchedStore& store) {
   store.set_chain(node.chain());
   const Block last_final = node.head(BlockTag::kFinalized).number;
+  nlohmann::json& memo = store.progress();
+  RecentBlocks recent(memo);
+  replace_undone(recent, last_final, node, store);
+  if (!store.ledger().subjects().empty()) {
+    note(
+        "This store is of particular addresses, so the blocks' other accounts count as fragments "
+        "and are never flagged. To score them, fetch the blocks into a store of their own.");
+  }
   span = reachable(span, take_recent, last_final, node.head(BlockTag::kLatest).number);
   const bool traced = span.second > 0 && node.has_traces(span.first);
-  nlohmann::json& memo = store.progress();
   const std::vector<Span> gaps = spans_in(memo, traced ? "traced" : "blocks").lacking(span);
 
   BlockFetchReport report{span};
@@ -93,6 +115,8 @@ BlockFetchReport fetch_blocks(Span span, bool take_recent, ChainNode& node, Fetc
         add_span(memo, "blocks", {next, std::min(last, last_final)});
         if (traced) add_span(memo, "traced", {next, std::min(last, last_final)});
       }
+      recent.add(range.headers, last_final);
+      recent.save(memo);
       store.commit();
       progress.advance(range.headers.size());
       step = std::clamp<size_t>(range.headers.size() * std::min(pace, 4.0), 1, kMostStepBlocks);

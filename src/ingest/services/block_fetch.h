@@ -18,7 +18,8 @@ struct BlockFetchReport {
 };
 
 // Stores the blocks that the store lacks, in steps that a kill does not undo. Blocks that are not
-// final are taken only with `take_recent`, and are not recorded as held.
+// final are taken only with `take_recent`, and are not recorded as held. Those of an earlier fetch
+// that the chain has since left are replaced, whatever the span.
 BlockFetchReport fetch_blocks(BlockSpans::Span span, bool take_recent, ChainNode& node,
                               FetchedStore& store);
 

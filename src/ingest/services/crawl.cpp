@@ -29,13 +29,36 @@ constexpr const char* kGapped = "gapped";
 constexpr const char* kCut = "cut";
 constexpr const char* kHub = "hub";
 
+// The blocks and digests of an account's rows that were stored before they were final.
+using RecentRows = std::set<std::pair<Block, uint64_t>>;
+
+void add_recent_rows(const Draft& draft, Time final_until, RecentRows& recent) {
+  for (size_t row = 0; row < draft.size(); ++row) {
+    if (draft.dropped(row)) continue;
+    const Transfer t = draft.transfer(row);
+    if (t.time == kNoTime || t.time <= final_until) continue;
+    recent.emplace(t.block, transfer_digest(t, draft.key(t.from), draft.key(t.to)));
+  }
+}
+
+RowTest among(const RecentRows& recent, const Ledger& ledger) {
+  if (recent.empty()) return nullptr;
+  return [&](const Segment& segment, size_t row) {
+    const Block block = segment.block[row];
+    return block >= recent.begin()->first && block <= recent.rbegin()->first &&
+           recent.contains({block, transfer_digest(ledger, segment, row)});
+  };
+}
+
 // The memo has "accounts": {address: [next block, rows before it]}, "hubs": {address: rows seen},
-// and while a crawl is under way "crawl": {"of": its digest, "done": {address: how it ended}}.
+// "recent-rows": {address: RecentRows}, and while a crawl is under way "crawl": {"of": its digest,
+// "done": {address: how it ended}}.
 class Crawler {
  public:
   Crawler(const CrawlSettings& settings, bool take_recent, Explorer& explorer, FetchedStore& store)
       : settings_(settings),
-        recency_{static_cast<Time>(std::time(nullptr)) - kSecondsToFinality, take_recent},
+        final_until_(static_cast<Time>(std::time(nullptr)) - kSecondsToFinality),
+        take_recent_(take_recent),
         explorer_(explorer),
         store_(store),
         memo_(store.progress()) {}
@@ -43,9 +66,10 @@ class Crawler {
   CrawlReport run(std::vector<std::string> level) && {
     store_.set_chain(explorer_.chain());
     if (store_.ledger().transfer_count() > 0 && store_.ledger().subjects().empty()) {
-      note(
-          "The store's other accounts will now count as having partial histories. To go on scoring "
-          "them, keep fetched addresses in a store of their own.");
+      fail(
+          "this store is not of particular addresses. With one fetched into it, all its other "
+          "accounts would count as fragments, and never be flagged. Fetch into a new store: "
+          "`explain` and `trace` can read both at once");
     }
     begin(level);
     std::set<std::string> met(level.begin(), level.end());
@@ -66,9 +90,8 @@ class Crawler {
  private:
   void begin(const std::vector<std::string>& addresses) {
     const std::string digest = fmt::format(
-        "{:x}",
-        address_key(fmt::format("{} {} {} {}", absl::StrJoin(addresses, " "), settings_.hub_rows,
-                                settings_.max_rows, recency_.take_recent)));
+        "{:x}", address_key(fmt::format("{} {} {} {}", absl::StrJoin(addresses, " "),
+                                        settings_.hub_rows, settings_.max_rows, take_recent_)));
     if (memo_.contains("crawl") && memo_["crawl"]["of"] == digest) {
       note(fmt::format("Going on with an earlier fetch, which finished {}.",
                        counted(memo_["crawl"]["done"].size(), "account")));
@@ -108,19 +131,31 @@ class Crawler {
         memo_.emplace("hubs", json::object()).first->value(address, rows_before);
     if (!given && std::max(rows_before, rows_seen) > settings_.hub_rows) return kHub;
 
-    AccountHistory history(explorer_, address, first, recency_);
+    json& recent_rows = *memo_.emplace("recent-rows", json::object()).first;
+    RecentRows in_doubt = recent_rows.value(address, RecentRows());
+    // Their blocks are read again, final or not, and stored in one piece.
+    const Block doubt_end = in_doubt.empty() ? 0 : in_doubt.rbegin()->first + 1;
+    AccountHistory history(explorer_, address, first,
+                           {final_until_, take_recent_ ? kNoBlock : doubt_end});
+    RecentRows recent;
     size_t taken = 0;
     const auto store_ready_rows = [&, before = rows_before] {
       taken += history.rows_ready();
       std::vector<Draft> drafts;
       drafts.push_back(history.take(store_.scales(), store_.skipped()));
-      store_.add(std::move(drafts));
+      add_recent_rows(drafts.back(), final_until_, recent);
+      store_.add(std::move(drafts), among(in_doubt, store_.ledger()));
+      in_doubt.clear();
+      recent_rows.erase(address);
+      if (!recent.empty()) recent_rows[address] = recent;
       record(address, history.finished() && history.gap().empty());
       memo_["accounts"][address] = {history.next_block(), before + history.rows_settled()};
     };
-    while (!history.finished() && (!given || taken + history.rows_ready() < settings_.max_rows)) {
-      // A counterparty may yet turn out to be a hub, of which nothing is kept.
-      if (given && 2 * history.rows_ready() >= explorer_.page_rows()) {
+    // A counterparty may yet turn out to be a hub, of which nothing is kept.
+    const auto can_store_part = [&] { return given && history.frontier() >= doubt_end; };
+    while (!history.finished() &&
+           (!can_store_part() || taken + history.rows_ready() < settings_.max_rows)) {
+      if (can_store_part() && 2 * history.rows_ready() >= explorer_.page_rows()) {
         store_ready_rows();
         commit();
         if (taken >= kRowsToMention) {
@@ -165,11 +200,12 @@ class Crawler {
 
   // A fetch that finds nothing leaves no store.
   void commit() {
-    if (store_.ledger().transfer_count() > 0) store_.commit();
+    if (store_.ledger().transfer_count() + store_.taken_back() > 0) store_.commit();
   }
 
   const CrawlSettings& settings_;
-  const Recency recency_;
+  const Time final_until_;
+  const bool take_recent_;
   Explorer& explorer_;
   FetchedStore& store_;
   json& memo_;

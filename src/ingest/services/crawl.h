@@ -25,7 +25,7 @@ struct CrawlReport {
   std::vector<std::string> empty;
   std::vector<std::string> overspent;  // Fetched, but partial by their funds.
   size_t passed_over = 0;              // Counterparties beyond `max_accounts`.
-  size_t recent_rows = 0;
+  size_t recent_rows = 0;              // Left out.
 };
 
 // In their one spelling, without repeats. Throws UsageError for any that is no EVM address.
@@ -33,7 +33,8 @@ std::vector<std::string> checked_addresses(const std::vector<std::string>& typed
 
 // Stores the accounts' histories, and those of their counterparties up to `hops` away. The same
 // call goes on where one that failed or was killed left off. Rows that are too recent to be final
-// are taken only with `take_recent`.
+// are taken only with `take_recent`, and are checked when their account is next fetched. Throws
+// Error for a store that holds transfers and no subjects.
 CrawlReport crawl(const std::vector<std::string>& addresses, const CrawlSettings& settings,
                   bool take_recent, Explorer& explorer, FetchedStore& store);
 

@@ -19,19 +19,31 @@ constexpr std::array<const char*, 3> kActions = {"txlist", "txlistinternal", "to
 // Requests do not arrive as evenly as they leave.
 constexpr double kRateMargin = 1.1;
 
-std::string api_key() {
-  const char* key = std::getenv("ETHERSCAN_API_KEY");
+constexpr const char* kName = "the explorer";
+constexpr const char* kEtherscanKey = "ETHERSCAN_API_KEY";
+constexpr const char* kOtherKey = "CHAINSIFT_EXPLORER_KEY";
+
+std::string key_in(const char* variable) {
+  const char* key = std::getenv(variable);
   return std::string(absl::StripAsciiWhitespace(key == nullptr ? "" : key));
 }
 
+// Whoever runs another explorer must not get the key of Etherscan.
+const char* key_variable(const std::string& url) {
+  if (url.starts_with("https://api.etherscan.io/")) return kEtherscanKey;
+  const bool is_local = Endpoint(kName, url).is_loopback();
+  return is_local && key_in(kOtherKey).empty() ? kEtherscanKey : kOtherKey;
+}
+
 Endpoint endpoint_of(const ExplorerSettings& settings) {
-  if (settings.url == ExplorerSettings().url && api_key().empty()) {
+  const std::string key = explorer_key(settings.url);
+  if (settings.url == ExplorerSettings().url && key.empty()) {
     fail<UsageError>(
         "Etherscan needs a key: make a free one at etherscan.io and put it in ETHERSCAN_API_KEY, "
         "or give a Blockscout instance with --api-url");
   }
-  Endpoint endpoint("the explorer", settings.url);
-  endpoint.add_secret(api_key());
+  Endpoint endpoint(kName, settings.url);
+  endpoint.add_secret(key);
   return endpoint;
 }
 
@@ -95,8 +107,12 @@ ExplorerRow row_of(const std::shared_ptr<const Node>& reply, const Node& fields)
 
 }  // namespace
 
+std::string explorer_key(const std::string& url) { return key_in(key_variable(url)); }
+
 Options ExplorerSettings::options() {
-  return {{"api-url", &url, "The API of Etherscan or Blockscout; the key is ETHERSCAN_API_KEY"},
+  return {{"api-url", &url,
+           "The API of Etherscan, whose key is ETHERSCAN_API_KEY, or of Blockscout, whose key if "
+           "any is CHAINSIFT_EXPLORER_KEY"},
           {"chain", &chain, "The chain, by name or number; otherwise the store's, or Ethereum"},
           {"rate", &rate, "The most requests a second to the explorer", 0.01, 10000},
           {"page-rows", &page_rows, "Rows to ask the explorer for at a time", 1,
@@ -110,7 +126,8 @@ Explorer::Explorer(const ExplorerSettings& settings, const Patience& patience,
       constants_{{"chainid", id_of(chain_)}, {"chain_id", id_of(chain_)}},
       page_rows_(settings.page_rows),
       interval_(kRateMargin / settings.rate) {
-  if (!api_key().empty()) constants_.emplace_back("apikey", api_key());
+  const std::string key = explorer_key(settings.url);
+  if (!key.empty()) constants_.emplace_back("apikey", key);
 }
 
 void Explorer::keep_to_rate() {
@@ -125,10 +142,14 @@ std::shared_ptr<const Node> Explorer::ask(UrlQuery query, bool can_narrow) {
     keep_to_rate();
     const HttpReply reply = http_.get(query);
     auto root = parse_json(reply.body);
-    if (reply.ok() && root && holds_data(*root)) return root;
+    if (reply.ok() && root && holds_data(*root)) {
+      has_answered_ = true;
+      return root;
+    }
     if (!root) {
       if (!reply.may_pass) reply.check();
-      if (reply.ok() && reply.body.starts_with('<')) {
+      // After an answer the URL is known to be right, and the page is a gateway's passing fault.
+      if (reply.ok() && reply.body.starts_with('<') && !has_answered_) {
         fail("the explorer sent a web page; the URL of its API usually ends in /api");
       }
       backoff.wait(reply.ok() ? "the explorer sent a reply that is not whole JSON" : reply.problem,
@@ -138,7 +159,9 @@ std::shared_ptr<const Node> Explorer::ask(UrlQuery query, bool can_narrow) {
     const std::string_view reason = reason_in(*root);
     const std::string problem = "the explorer refused: " + endpoint().quote(reason);
     // Trying a wrong key again gets the machine's address blocked.
-    if (mentions(reason, {"invalid api key"})) fail("{}. Check ETHERSCAN_API_KEY", problem);
+    if (mentions(reason, {"invalid api key"})) {
+      fail("{}. Check {}", problem, key_variable(endpoint().url()));
+    }
     if (mentions(reason, {"daily"})) throw Unavailable(problem);
     if (can_narrow && mentions(reason, {"query timeout"})) return nullptr;
     if (!reply.may_pass && !says_busy(reason)) throw Error(problem);

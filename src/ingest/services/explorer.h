@@ -43,7 +43,11 @@ struct ExplorerPage {
   bool unindexed = false;    // Blockscout has yet to index some of these blocks.
 };
 
-// Etherscan's API, or Blockscout's copy of it, with the key in $ETHERSCAN_API_KEY. It keeps to the
+// $ETHERSCAN_API_KEY for Etherscan, and $CHAINSIFT_EXPLORER_KEY for any other. One on this machine
+// gets the first if the second is not set.
+std::string explorer_key(const std::string& url);
+
+// Etherscan's API, or Blockscout's copy of it. It keeps to the
 // rate, and retries what may pass. Errors are as those of ChainNode.
 class Explorer {
  public:
@@ -77,6 +81,7 @@ class Explorer {
   Seconds interval_;
   std::chrono::steady_clock::time_point last_request_;
   size_t requests_ = 0;
+  bool has_answered_ = false;
   std::array<size_t, 3> longest_pages_{};  // By TransferKind.
   std::optional<std::pair<Time, std::optional<Block>>> known_block_;
 };
