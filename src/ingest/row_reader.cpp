@@ -3,6 +3,7 @@
 #include <absl/container/flat_hash_map.h>
 #include <absl/strings/ascii.h>
 #include <absl/strings/match.h>
+#include <absl/strings/numbers.h>
 #include <absl/strings/str_cat.h>
 #include <absl/strings/str_split.h>
 
@@ -13,6 +14,20 @@
 
 namespace chainsift {
 namespace {
+
+// Such as 1.152921504606847e+18. Different ids of this size become the same float.
+bool is_rounded_number(std::string_view name) {
+  if (name.size() < 5 || name[name.size() - 3] != '+') return false;
+  return name.substr(name.size() - 2) >= "15" && Amount::parse(name);
+}
+
+// A data frame keeps a date as the Unix time of its midnight.
+std::string as_date(std::string_view text) {
+  constexpr Time kDay = 86'400;
+  Time time = 0;
+  const bool is_midnight = text.size() > 8 && absl::SimpleAtoi(text, &time) && time % kDay == 0;
+  return is_midnight ? format_time(time).substr(0, 10) : std::string(text);
+}
 
 constexpr std::string_view kTransferTopic =
     "0xddf252ad1be2c89b69c2b068fc378daa952ba7f163c4a11628f55a4df523b3ef";
@@ -139,6 +154,11 @@ class RowReader {
     if (text.size() > kMaxNameBytes) {
       throw BadCell{field, fmt::format("is longer than the limit of {} bytes", kMaxNameBytes)};
     }
+    if (is_rounded_number(text)) {
+      throw BadCell{field,
+                    "is an id that was stored as a float, which has lost its last digits; keep "
+                    "the column as integers or text"};
+    }
     // PostgreSQL, and Dune's first engine, write bytes after \x.
     const bool lacks_prefix =
         text.size() == 42 ? text.starts_with("\\x") : text.size() == 40 && format_.has(kBareHex);
@@ -168,7 +188,7 @@ class RowReader {
     if (!clock.empty() || !layout_.zone.empty()) {
       const bool is_clock = clock.substr(0, 3).find(':') != std::string_view::npos;
       text = clock.empty() || is_clock ? text : clock;
-      if (is_clock) text = made_.emplace_back(absl::StrCat(text, " ", clock));
+      if (is_clock) text = made_.emplace_back(absl::StrCat(as_date(text), " ", clock));
       if (!layout_.zone.empty() && absl::StrContains(text, ':')) {
         text = made_.emplace_back(absl::StrCat(text, " ", layout_.zone));
       }

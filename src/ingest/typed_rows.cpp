@@ -19,7 +19,9 @@ Amount amount_of(double value) {
     if (static_cast<double>(digits) / scale == value) return Amount(digits, -decimals);
   }
   std::array<char, 32> text;
-  const char* end = std::to_chars(text.data(), text.data() + text.size(), value).ptr;
+  const char* end =
+      std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::scientific)
+          .ptr;
   return *Amount::parse(std::string_view(text.data(), end));
 }
 

@@ -3,11 +3,14 @@
 #include <absl/strings/ascii.h>
 #include <absl/strings/str_join.h>
 #include <arrow/array.h>
+#include <arrow/extension_type.h>
 #include <arrow/record_batch.h>
 #include <arrow/scalar.h>
+#include <arrow/util/ree_util.h>
 
 #include <algorithm>
 #include <charconv>
+#include <limits>
 #include <numeric>
 
 #include "ingest/files/arrow_check.h"
@@ -53,6 +56,8 @@ class Texts {
         return numbers<double>(array);
       case arrow::Type::TIMESTAMP:
         return numbers(array, per_second(array));
+      case arrow::Type::DURATION:
+        return clocks(array);
       case arrow::Type::BOOL:
         return each(array,
                     [&](int64_t i) { return as<arrow::BooleanArray>(array).Value(i) ? "1" : "0"; });
@@ -69,6 +74,22 @@ class Texts {
         return lists<arrow::ListArray>(array);
       case arrow::Type::LARGE_LIST:
         return lists<arrow::LargeListArray>(array);
+      case arrow::Type::RUN_END_ENCODED: {
+        const auto& runs = as<arrow::RunEndEncodedArray>(array);
+        const Cells values = of(*runs.values());
+        const arrow::ArraySpan span(*array.data());
+        return each(array, [&](int64_t i) {
+          return values[arrow::ree_util::FindPhysicalIndex(span, i, span.offset)];
+        });
+      }
+      case arrow::Type::EXTENSION: {
+        const auto& wrapped = as<arrow::ExtensionArray>(array);
+        if (wrapped.extension_type()->extension_name() == "arrow.opaque") {
+          fail("{} has a column of the type {}; cast it to text", file_,
+               printable(array.type()->ToString()));
+        }
+        return of(*wrapped.storage());
+      }
       default:
         return each(
             array, [&](int64_t i) { return keep(checked(file_, array.GetScalar(i))->ToString()); });
@@ -107,7 +128,9 @@ class Texts {
  private:
   static int64_t per_second(const arrow::Array& times) {
     constexpr int64_t kPerSecond[] = {1, 1'000, 1'000'000, 1'000'000'000};
-    return kPerSecond[as<arrow::TimestampType>(*times.type()).unit()];
+    const arrow::DataType& type = *times.type();
+    return kPerSecond[type.id() == arrow::Type::DURATION ? as<arrow::DurationType>(type).unit()
+                                                         : as<arrow::TimestampType>(type).unit()];
   }
 
   const Cells& words_of(const arrow::DictionaryArray& coded) {
@@ -168,12 +191,32 @@ class Texts {
     return each(array, [&](int64_t i) {
       char* start = end;
       const T value = divisor == 1 ? values[i] : values[i] / divisor;
-      // An id that a data frame stored as a float is 100000, not 1e+05.
-      const bool is_id = std::is_same_v<T, double> && value > 0 && value < 1e15 &&
-                         static_cast<T>(static_cast<int64_t>(value)) == value;
-      end = is_id ? std::to_chars(start, start + kLongest, static_cast<int64_t>(value)).ptr
-                  : std::to_chars(start, start + kLongest, value).ptr;
+      end = write_number(start, start + kLongest, value);
       return std::string_view(start, end);
+    });
+  }
+
+  // An id that a data frame stored as a float is 100000, not 1e+05. One that is too large for the
+  // float keeps its exponent, which shows that it was rounded.
+  template <class T>
+  static char* write_number(char* start, char* limit, T value) {
+    if constexpr (std::is_floating_point_v<T>) {
+      if (value >= static_cast<T>(int64_t{1} << std::numeric_limits<T>::digits)) {
+        return std::to_chars(start, limit, value, std::chars_format::scientific).ptr;
+      }
+      if (value > 0 && static_cast<T>(static_cast<int64_t>(value)) == value) {
+        return std::to_chars(start, limit, static_cast<int64_t>(value)).ptr;
+      }
+    }
+    return std::to_chars(start, limit, value).ptr;
+  }
+
+  // A duration is a time of day beside a date. As a bare count it would pass for a Unix time.
+  Cells clocks(const arrow::Array& array) {
+    return each(array, [&](int64_t i) {
+      const int64_t seconds = as<arrow::DurationArray>(array).Value(i) / per_second(array);
+      return keep(
+          fmt::format("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60));
     });
   }
 
