@@ -1,7 +1,6 @@
 #!python
 """The `chainsift` command of the self-contained wheel. It starts the program beside the module."""
 
-import importlib.util
 import os
 import signal
 import sys
@@ -15,7 +14,12 @@ for authorities in (
 ):
     if os.path.exists(authorities):
         os.environ.setdefault("SSL_CERT_FILE", authorities)
+# Spares the program from starting itself again to set this (src/cli/main.cpp).
+if "OMP_WAIT_POLICY" not in os.environ:
+    os.environ.setdefault("GOMP_SPINCOUNT", "3000")
 signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # Python ignores it, and exec would keep that.
-package = importlib.util.find_spec("chainsift")
-assert package and package.origin
-os.execv(os.path.join(os.path.dirname(package.origin), "chainsift"), sys.argv)
+# PYTHONPATH may put first another copy of the package, such as a checkout's, which has no program.
+for folder in sys.path:
+    if os.path.isfile(program := os.path.join(folder, "chainsift", "chainsift")):
+        os.execv(program, sys.argv)
+sys.exit("chainsift: the program is missing from the package. Install the wheel again")
