@@ -2,17 +2,18 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 from chainsift import _core
+from chainsift._accounts import account_source, address_text, as_account_table, label_sources
 from chainsift._errors import UsageError
 from chainsift._options import Option, flags, reading_options, takes_options
-from chainsift._tables import ArrowTable, LazyTable, as_account_table, as_table
+from chainsift._paths import Path, files_read, path_text
+from chainsift._tables import ArrowTable, LazyTable, as_table
 
-Path: TypeAlias = str | os.PathLike[str]
-Source: TypeAlias = Path | ArrowTable | LazyTable
+Source: TypeAlias = Path | ArrowTable | LazyTable | Mapping[str, Any]
 Transfers: TypeAlias = "Ledger | Source | Sequence[Source]"
-Accounts: TypeAlias = Source | Mapping[Any, Any] | Iterable[Any]
+Accounts: TypeAlias = Source | Mapping[Any, Any] | Iterable[Any] | int
 
 
 class Ledger:
@@ -21,7 +22,9 @@ class Ledger:
     @takes_options("reading")
     def __init__(self, transfers: Source | Sequence[Source], **options: Option) -> None:
         """Reads files, folders, stores and tables."""
-        self._native = _core.read(request("reading", transfers, None, options))
+        made = request("reading", transfers, None, options)
+        self._native = _core.read(made)
+        self._inputs: list[str] = inputs_of(made, transfers)
 
     @property
     def transfer_count(self) -> int:
@@ -37,10 +40,18 @@ class Ledger:
         return self._native.chain or None
 
     def __contains__(self, address: object) -> bool:
-        return self._native.holds(str(address))
+        return address is not None and self._native.holds(address_text(address))
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a Ledger cannot be pickled; give other processes its files or a store")
 
     def __repr__(self) -> str:
         return f"<Ledger: {self.transfer_count:,} transfers among {self.account_count:,} accounts>"
+
+
+def inputs_of(made: _core.Request, transfers: Transfers) -> list[str]:
+    """The files that a call's result comes from."""
+    return files_read(made) + (transfers._inputs if isinstance(transfers, Ledger) else [])
 
 
 def _names(made: _core.Request, role: str, sources: Sequence[object]) -> list[str]:
@@ -48,34 +59,17 @@ def _names(made: _core.Request, role: str, sources: Sequence[object]) -> list[st
     names = []
     for number, source in enumerate(sources, 1):
         if isinstance(source, str | os.PathLike):
-            names.append(os.path.expanduser(source))
+            names.append(path_text(source))
             continue
         table = as_table(source) if role == "transfers" else as_account_table(source)
         if table is None:
-            raise TypeError(f"transfers must be paths or tables, not {type(source).__name__}")
+            raise TypeError(
+                f"transfers must be paths or tables, not {type(source).__name__}. Make one data "
+                "frame of it"
+            )
         names.append(f"<{role}>" if len(sources) == 1 else f"<{role} {number}>")
         made.add_table(names[-1], table)
     return names
-
-
-def _label_sources(labels: Accounts) -> Sequence[object]:
-    """In a list, a string is an address, unless it plainly names a file."""
-
-    def is_source(item: object) -> bool:
-        if isinstance(item, str):
-            endings = (".csv", ".tsv", ".txt", ".json", ".jsonl", ".parquet", ".yaml", ".gz")
-            return item.lower().endswith(endings) or ("/" in item and os.path.exists(item))
-        kinds = os.PathLike | Mapping | list | set | frozenset
-        return not isinstance(item, int) and (isinstance(item, kinds) or hasattr(item, "columns"))
-
-    if not isinstance(labels, list | tuple):
-        return [labels]
-    sources = [item for item in labels if is_source(item)]
-    if sources and len(sources) < len(labels):
-        raise TypeError("labels mix addresses with files or tables; put the addresses in a list")
-    if any(isinstance(item, list) and len(item) == 2 and item[1] in (0, 1) for item in sources):
-        raise TypeError("give pairs of address and label as a dict or a table")
-    return sources or [labels]
 
 
 def request(
@@ -95,7 +89,7 @@ def request(
         sources = transfers if isinstance(transfers, list | tuple) else [transfers]
         made.paths = _names(made, "transfers", sources)
     if labels is not None:
-        made.label_paths = _names(made, "labels", _label_sources(labels))
+        made.label_paths = _names(made, "labels", label_sources(labels))
     if accounts is not None:
-        [made.accounts_path] = _names(made, "accounts", [accounts])
+        [made.accounts_path] = _names(made, "accounts", [account_source(accounts)])
     return made

@@ -7,8 +7,10 @@ from typing import Any
 import pyarrow as pa
 
 from chainsift import _core
-from chainsift._ledger import Accounts, Path, Transfers, request
+from chainsift._accounts import address_text
+from chainsift._ledger import Accounts, Ledger, Transfers, inputs_of, request
 from chainsift._options import Option, takes_options
+from chainsift._paths import Path, output_path, path_text
 from chainsift._results import Explanation, Trace, figures
 
 
@@ -16,7 +18,10 @@ class Model:
     """What `train` and `load` give. It never changes, so threads may share it."""
 
     def __init__(self, native: _core.Model, held_out: pa.Table | None = None) -> None:
+        if not isinstance(native, _core.Model):
+            raise TypeError("a Model comes from chainsift.train or chainsift.load")
         self._native = native
+        self._inputs: list[str] = []
         self._builtin = False
         self.held_out = held_out
         """Its figures on the labels that `train` held out. A model file does not keep them."""
@@ -66,7 +71,7 @@ class Model:
 
     def save(self, path: Path) -> None:
         """Writes the model file, which the command line reads too."""
-        self._native.save(os.path.expanduser(path))
+        self._native.save(output_path(path, self._inputs))
 
     def to_bytes(self) -> bytes:
         """The content of the model file."""
@@ -87,13 +92,13 @@ def _with_model(made: _core.Request, model: Model | Path | None) -> _core.Reques
         if not model._builtin:
             made.set_model(model._native)
     elif model is not None:
-        made.model_path = os.path.expanduser(model)
+        made.model_path = path_text(model)
     return made
 
 
 def load(path: Path) -> Model:
     """Reads a model file."""
-    return Model(_core.Model.load(os.path.expanduser(path)))
+    return Model(_core.Model.load(path_text(path)))
 
 
 @takes_options("train")
@@ -108,8 +113,11 @@ def train(
     `transfers` is a path, a table, a list of those, or a Ledger. `labels` is a path, a table with
     address and label, a mapping from address to label, or a list of abnormal addresses.
     """
-    native, report = _core.train(request("train", transfers, labels, {"method": method} | options))
-    return Model(native, figures(report) if report else None)
+    made = request("train", transfers, labels, {"method": method} | options)
+    native, report = _core.train(made)
+    model = Model(native, figures(report) if report else None)
+    model._inputs = inputs_of(made, transfers)
+    return model
 
 
 @takes_options("score")
@@ -137,6 +145,9 @@ def evaluate(
     **options: Option,
 ) -> pa.Table:
     """Measures methods on labels that they did not learn from. A row for each method."""
+    if isinstance(report := options.get("report"), str | os.PathLike):
+        read_before = transfers._inputs if isinstance(transfers, Ledger) else []
+        options["report"] = output_path(report, read_before)
     made = request("evaluate", transfers, labels, {"method": method} | options)
     return figures(_core.evaluate(made))
 
@@ -162,8 +173,9 @@ def explain(
     **options: Option,
 ) -> Explanation:
     """One account's score, reasons, history, counterparties and exposure to the labelled ones."""
+    address = address_text(address)
     made = _with_model(request("explain", transfers, labels, options), model)
-    return Explanation(_core.explain(str(address), made))
+    return Explanation(_core.explain(address, made), inputs_of(made, transfers))
 
 
 @takes_options("trace")
@@ -171,4 +183,6 @@ def trace(
     address: str | int, transfers: Transfers, labels: Accounts | None = None, **options: Option
 ) -> Trace:
     """Follows an account's funds forward or back. It stops at labelled services."""
-    return Trace(_core.trace(str(address), request("trace", transfers, labels, options)))
+    address = address_text(address)
+    made = request("trace", transfers, labels, options)
+    return Trace(_core.trace(address, made), inputs_of(made, transfers))

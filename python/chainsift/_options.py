@@ -5,15 +5,14 @@ import difflib
 import inspect
 import os
 import textwrap
-from collections.abc import Callable, Mapping, Sequence
-from typing import TypeAlias, TypeVar
+from collections.abc import Callable, Iterable, Mapping
+from typing import Any, TypeAlias, TypeVar
 
 from chainsift import _core
 from chainsift._errors import UsageError, reworded
+from chainsift._paths import Path, path_text
 
-Option: TypeAlias = (
-    bool | float | str | os.PathLike[str] | datetime.date | Sequence[str] | Mapping[str, str] | None
-)
+Option: TypeAlias = bool | float | Path | datetime.date | Iterable[str] | Mapping[str, Any] | None
 
 Function = TypeVar("Function", bound=Callable[..., object])
 
@@ -34,11 +33,20 @@ def _as_typed(value: Option) -> str:
             return "true" if value else "false"
         case datetime.date():
             return value.isoformat()
+        case float() if value.is_integer():
+            return str(int(value))  # Such as work=1e6.
+        case str():
+            return value
         case os.PathLike():
-            return os.fspath(value)
+            return path_text(value)
         case Mapping():
-            return ",".join(f"{key}={item}" for key, item in value.items())
-        case list() | tuple():
+            pairs = [f"{key}={'' if item is None else item}" for key, item in value.items()]
+            if unfit := [pair for pair in pairs if "," in pair]:
+                raise UsageError(f"a column's name cannot hold a comma here; rename {unfit[0]!r}")
+            return ",".join(pairs)
+        case set() | frozenset():
+            return ",".join(sorted(map(str, value)))  # The same in every run.
+        case Iterable():
             return ",".join(map(str, value))
     return str(value)
 
@@ -68,7 +76,8 @@ def takes_options(job: str) -> Callable[[Function], Function]:
 
     def describe(function: Function) -> Function:
         signature = inspect.signature(function)
-        parameters = list(signature.parameters.values())[:-1]
+        # Spelt out, the types would fill the screen.
+        parameters = [p.replace(annotation=p.empty) for p in signature.parameters.values()][:-1]
         lines = []
         for name, (default, text) in _options_of(job).items():
             lines.append(textwrap.fill(f"{name}: {reworded(text)}", 96, subsequent_indent="    "))

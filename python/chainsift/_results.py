@@ -3,7 +3,6 @@
 import datetime
 import html
 import json
-import os
 from collections.abc import Iterable
 from functools import cached_property
 from typing import Any
@@ -11,6 +10,7 @@ from typing import Any
 import pyarrow as pa
 
 from chainsift import _core
+from chainsift._paths import Path, output_path
 
 _TIME = pa.timestamp("s", "UTC")
 _TURNOVER = [
@@ -48,14 +48,19 @@ def figures(report: str) -> pa.Table:
             method |= {f"{figure}_low": low, f"{figure}_high": high}
         rows.append(method | common)
     names = dict.fromkeys(name for row in rows for name in row)
-    return pa.Table.from_pydict({name: [row.get(name) for row in rows] for name in names})
+    columns = {name: pa.array([row.get(name) for row in rows]) for name in names}
+    # A figure that no row has is still a number, so that the tables of several runs can be joined.
+    return pa.Table.from_pydict(
+        {n: c.cast(pa.float64()) if c.type == pa.null() else c for n, c in columns.items()}
+    )
 
 
 class Explanation:
     """One account's score, reasons and dealings. A notebook shows it as its case file."""
 
-    def __init__(self, native: _core.ExplainedAccount) -> None:
+    def __init__(self, native: _core.ExplainedAccount, inputs: list[str]) -> None:
         self._native = native
+        self._inputs = inputs
         self._report = report = self.to_dict()
         self.address: str = report["address"]
         self.score: float | None = report["score"]
@@ -75,6 +80,7 @@ class Explanation:
 
     @property
     def timeline(self) -> pa.Table:
+        """Its transfers and balance, period by period."""
         columns = [("time", _TIME), ("balance", pa.float64()), *_TURNOVER]
         return _table(self._report["timeline"], columns)
 
@@ -90,9 +96,9 @@ class Explanation:
         """All that `chainsift explain --json` gives."""
         return dict(json.loads(self._native.json()))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: Path) -> None:
         """Writes the .html case file, .json, or else text."""
-        self._native.save(os.path.expanduser(path))
+        self._native.save(output_path(path, self._inputs))
 
     def __repr__(self) -> str:
         return self._native.text()
@@ -106,8 +112,9 @@ class Explanation:
 class Trace:
     """Where an account's funds went, or came from."""
 
-    def __init__(self, native: _core.TracedFunds) -> None:
+    def __init__(self, native: _core.TracedFunds, inputs: list[str]) -> None:
         self._native = native
+        self._inputs = inputs
         self.summary: str = native.summary()
 
     @cached_property
@@ -127,9 +134,9 @@ class Trace:
         """All that `chainsift trace --json` gives."""
         return dict(json.loads(self._native.json()))
 
-    def save(self, path: str | os.PathLike[str]) -> None:
+    def save(self, path: Path) -> None:
         """Writes .json or .graphml, or the steps as .csv, .parquet or .jsonl."""
-        self._native.save(os.path.expanduser(path))
+        self._native.save(output_path(path, self._inputs))
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return self.steps.__arrow_c_stream__(requested_schema)

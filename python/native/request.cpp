@@ -54,6 +54,7 @@ void bind_request(nb::module_& module) {
         request.tables[name] = take_table(table);
       });
 
+  module.def("check_output", check_output);
   module.def("read", [](const Request& request) {
     Job job;
     const int threads = request.configure(job, {});

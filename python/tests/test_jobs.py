@@ -6,12 +6,15 @@ import inspect
 import json
 import logging
 import pickle
+import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import polars as pl
+import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 from conftest import ROOT, SHARED, Command
@@ -190,3 +193,26 @@ def test_real_scores(command: Command, tmp_path: Path) -> None:
     command("score", transfers, "-o", tmp_path / "scores.parquet")
     expected = pq.read_table(tmp_path / "scores.parquet")
     assert chainsift.score(pl.read_parquet(transfers)).equals(expected)
+
+
+def test_a_result_never_replaces_its_input(simulated: Path, tmp_path: Path) -> None:
+    transfers = Path(shutil.copy(simulated / "transfers.parquet", tmp_path))
+    labels = Path(shutil.copy(simulated / "labels.csv", tmp_path))
+    before = transfers.read_bytes(), labels.read_bytes()
+    ledger = chainsift.Ledger(transfers)
+    model = chainsift.train(ledger, labels, "original", trees=3)
+    address = model.score(ledger)["address"][0]
+    saves: list[Callable[[Path], object]] = [
+        model.save,
+        model.explain(address, transfers, labels).save,
+        chainsift.trace(address, ledger, labels, work=1e4).save,
+        lambda path: chainsift.evaluate(ledger, labels, report=path),
+    ]
+    for save in saves:
+        for path in (transfers, labels):
+            with pytest.raises(chainsift.UsageError, match="also read"):
+                save(path)
+        with pytest.raises(chainsift.UsageError, match="no NUL"):
+            save(Path(f"{labels}\0.new"))
+    assert (transfers.read_bytes(), labels.read_bytes()) == before
+    assert model.held_out and pa.null() not in model.held_out.schema.types

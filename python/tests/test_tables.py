@@ -11,6 +11,8 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.dataset as ds
 import pyarrow.parquet as pq
 import pytest
 
@@ -45,6 +47,9 @@ KINDS: dict[str, Callable[[pa.Table], Any]] = {
     "polars": pl.DataFrame,
     "polars lazy": lambda t: pl.DataFrame(t).lazy(),
     "polars categories": lambda t: pl.DataFrame(t).cast({pl.String: pl.Categorical}),
+    "dict": lambda t: t.to_pydict(),
+    "dataset": ds.dataset,
+    "runs": lambda t: pa.table([pc.run_end_encode(c) for c in t.columns], t.column_names),
     "duckdb": lambda t: duckdb.from_arrow(t),
 }
 
@@ -79,6 +84,14 @@ def arrow(name: str, column: pa.Array) -> pa.Table:
     return pa.table(frame().drop(columns=name)).append_column(name, column)
 
 
+def polars(**columns: pl.Series) -> pl.DataFrame:
+    return pl.DataFrame(pa.table(frame())).with_columns(**columns)
+
+
+NAIVE = TIMES.tz_localize(None)
+DATES = frame(date=NAIVE.normalize()).drop(columns="timestamp")
+
+
 @pytest.mark.parametrize(
     ("table", "options"),
     [
@@ -87,6 +100,15 @@ def arrow(name: str, column: pa.Array) -> pa.Table:
         (frame(timestamp=TIMES.tz_localize(None).as_unit("ns")), {}),
         (frame(timestamp=[int(time.timestamp()) for time in TIMES]), {}),
         (frame().set_index("timestamp").rename_axis(None), {}),
+        (frame(timestamp=NAIVE.to_period("min")), {}),
+        (frame(timestamp=[TIMES[0], int(TIMES[1].timestamp()), TIMES[2]]), {}),
+        (frame(timestamp=[*NAIVE[:2].to_pydatetime(), NAIVE[2].date()])[::-1], {}),
+        (DATES.assign(time=NAIVE.strftime("%H:%M:%S")), {}),
+        (DATES.assign(time=(NAIVE - NAIVE.normalize()).as_unit("s")), {}),
+        (polars(value=pl.Series(WEI, dtype=pl.Int128)), {"unit": "wei"}),
+        (polars(value=pl.Series(WEI, dtype=pl.Object)), {"unit": "wei"}),
+        (arrow("to", pa.array([B, C, A], pa.json_())), {}),
+        (frame(status="final"), {"columns": {"status": None}}),
         (frame(value=DECIMALS), {}),
         (frame(value=pd.Series(WEI, dtype=object)), {"unit": "wei"}),
         (frame(value=["100.5", pd.NA, 0.25], notes=[object(), {}, 1]), {}),
@@ -152,6 +174,10 @@ def failing_reader() -> pa.RecordBatchReader:
         (frame(value=["1", "lots", "2"]), '<transfers>, row 2, column "value"'),
         (pd.DataFrame({"x": [1], "y": [2]}), "<transfers> has no columns that are known"),
         (frame()[:0], "no transfers"),
+        (frame(value=[1.2345678901234567e18, 2e16, 3e20]), "may be wei or whole coins"),
+        (frame(to=[2**60 + 1, 2**60 + 2, None]), "stored as a float"),
+        (frame(timestamp=pd.to_timedelta([1, 2, 3], "s")), "is not a time"),
+        (arrow("value", pa.array([b"1"] * 3, pa.opaque(pa.binary(), "big", "db"))), "cast it"),
         (failing_reader(), "the source broke"),
         ("absent.csv", "cannot read absent.csv"),
     ],
@@ -173,6 +199,9 @@ def statuses(labels: Any) -> list[str]:
         {A: True, B: False, C: None},
         {A: "phishing", B: 0},
         {"address": [A, B], "label": [1, 0]},
+        {"address": np.array([A, B]), "label": pd.Series([1, 0])},
+        [{"address": A, "label": 1}, {"address": B, "label": 0}],
+        [pd.Series({A: 1}), {B: 0}],
         pd.Series([1, 0, np.nan], [A, B, C]),
         pd.DataFrame({"label": [1, 0]}, [A, B]),
         pd.DataFrame({"account": [A, B], "fraud": [True, False]}).set_index("account"),
@@ -192,6 +221,28 @@ def test_lists_of_abnormal_addresses(kind: Callable[[list[str]], Any]) -> None:
     assert statuses(kind([A, C])) == ["listed", "too-little-history", "listed"]
 
 
+@pytest.mark.parametrize("index", [["x", "y"], TIMES[:2], pd.Index([4, 7], name="row")])
+def test_a_column_of_addresses_may_have_any_index(index: Any) -> None:
+    column = pd.Series([A, C], index)
+    assert statuses(column) == ["listed", "too-little-history", "listed"]
+    assert set(chainsift.score(frame(), accounts=column)["address"].to_pylist()) == {A, C}
+
+
+@pytest.mark.parametrize("address", [A, pa.scalar(A), bytes.fromhex(A[2:])])
+def test_one_address(address: Any) -> None:
+    ledger = chainsift.Ledger(frame())
+    assert address in ledger and chainsift.explain(address, ledger).address == A
+    assert chainsift.score(ledger, accounts=address)["address"].to_pylist() == [A]
+    with pytest.raises(TypeError, match="an address is text"):
+        chainsift.trace(ledger, address)  # type: ignore[arg-type]
+
+
+@pytest.mark.parametrize(("kind", "number"), [("float32", 10**5), ("float64", 2 * 10**15)])
+def test_ids_as_floats(kind: str, number: int) -> None:
+    ledger = chainsift.Ledger({"from": np.array([number], kind), "to": [1]})
+    assert number in ledger and float(number) in ledger
+
+
 def test_lists_of_label_files(tmp_path: Path) -> None:
     (tmp_path / "one.txt").write_text(A)
     (tmp_path / "two").write_text(B)
@@ -200,7 +251,23 @@ def test_lists_of_label_files(tmp_path: Path) -> None:
         statuses(["absent.csv"])
 
 
-@pytest.mark.parametrize("labels", [5, [(A, 0), (B, 1)], [[A, 0], [B, 1]], [A, "labels.csv"]])
+@pytest.mark.parametrize(
+    "labels",
+    [
+        5,
+        [(A, 0), (B, 1)],
+        [[A, 0], [B, 1]],
+        [A, "labels.csv"],
+        np.array([[A, 0], [B, 1]]),
+        [0, 1, 1],
+        np.array([True, False, True]),
+    ],
+)
 def test_labels_in_doubt_are_refused(labels: Any) -> None:
     with pytest.raises(TypeError):
         statuses(labels)
+
+
+def test_other_classes_are_not_taken_for_numbered_accounts() -> None:
+    with pytest.raises(chainsift.Error, match="neither abnormal nor normal"):
+        statuses(pd.Series([1, 2, 2], [10, 11, 12]))

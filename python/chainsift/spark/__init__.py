@@ -11,9 +11,10 @@ from pyspark.sql import DataFrame
 
 from chainsift import _core
 from chainsift._errors import UsageError
-from chainsift._ledger import Accounts, Path, request
+from chainsift._ledger import Accounts, request
 from chainsift._model import Model, load
 from chainsift._options import Option, reading_options, takes_options
+from chainsift._paths import Path
 from chainsift.spark._cluster import Cluster
 
 __all__ = ["score", "train"]
