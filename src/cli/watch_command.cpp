@@ -1,5 +1,6 @@
 #include <absl/cleanup/cleanup.h>
 
+#include <csignal>
 #include <filesystem>
 
 #include "base/progress.h"
@@ -32,6 +33,8 @@ class WatchCommand : public Command {
   }
 
   void run() override {
+    // A reader that goes away ends a watch with a message, not in silence.
+    std::ignore = std::signal(SIGPIPE, SIG_IGN);
     std::optional<ReviewSettings> review;
     if (serving_.is_wanted()) {
       check_output(serving_.verdicts_path(), {{settings_.store}, {model_.path()}});

@@ -134,6 +134,11 @@ void AlertCursor::move_to(uint64_t place) {
   place_ = place;
 }
 
+void AlertCursor::look_ahead(uint64_t start, uint64_t end,
+                             const std::function<bool(std::string_view)>& take) const {
+  each_line(alerts_, start, end, take);
+}
+
 void AlertCursor::deliver(uint64_t end, const std::function<bool(std::string_view)>& take) {
   each_line(alerts_, place_, end, [&](std::string_view line) {
     if (!take(line)) return false;

@@ -62,6 +62,9 @@ class AlertCursor {
   uint64_t place() const { return place_; }
   // Hands over each line up to `end`, with its line break, and stops at one that is not taken.
   void deliver(uint64_t end, const std::function<bool(std::string_view line)>& take);
+  // The same from any line's start, and the recipient gets no further by it.
+  void look_ahead(uint64_t start, uint64_t end,
+                  const std::function<bool(std::string_view line)>& take) const;
 
  private:
   void move_to(uint64_t place);

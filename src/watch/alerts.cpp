@@ -124,17 +124,16 @@ void raise_flags(const Model& model, Workspace& workspace, std::span<const Verdi
   }
 }
 
-void raise_dealings(const Workspace& workspace, std::span<const LabelledAccount> labelled,
-                    AlertLog& log) {
+void raise_dealings(const Workspace& workspace, std::span<const LedgerRow> rows,
+                    std::span<const LabelledAccount> labelled, AlertLog& log) {
   const Ledger& ledger = workspace.ledger();
-  const auto number = static_cast<uint32_t>(ledger.segments().size() - 1);
-  const Segment& segment = ledger.segments().back();
   const auto listing = [&](AccountId account) {
     const Label* label = find_label(labelled, account);
     return label != nullptr && label->abnormal ? label : nullptr;
   };
   std::vector<Contact> contacts;
-  for (uint32_t row = 0; row < segment.size(); ++row) {
+  for (const auto [number, row] : rows) {
+    const Segment& segment = ledger.segments()[number];
     if (!(segment.amount[row] > 0)) continue;
     const Label* sender = listing(segment.from[row]);
     const Label* recipient = listing(segment.to[row]);
@@ -149,10 +148,13 @@ void raise_dealings(const Workspace& workspace, std::span<const LabelledAccount>
   std::ranges::stable_sort(contacts, {}, [](const Contact& one) { return one.transfer.block; });
   for (const Contact& contact : contacts) {
     const Transfer& transfer = contact.transfer;
-    // With the asset in it, a worthless token cannot stand in for the money that follows.
-    const uint64_t matter = matter_of(fmt::format(
-        "listed-dealing {} {} {} {} {}", ledger.chain(), ledger.address(transfer.from),
-        ledger.address(transfer.to), ledger.assets()[transfer.asset].id, transfer.time / kDay));
+    // With the asset and the size in it, neither a worthless token nor a trial payment can stand in
+    // for the money that follows.
+    const auto magnitude = static_cast<int>(std::floor(std::log10(transfer.amount->to_double())));
+    const uint64_t matter =
+        matter_of(fmt::format("listed-dealing {} {} {} {} {} {}", ledger.chain(),
+                              ledger.address(transfer.from), ledger.address(transfer.to),
+                              ledger.assets()[transfer.asset].id, transfer.time / kDay, magnitude));
     if (!log.stands(matter)) log.raise(matter, dealing_alert(workspace, contact));
   }
 }

@@ -48,6 +48,15 @@ Follower::Follower(ChainNode& node, const FollowerSettings& settings, const std:
   if (last && settings.from_block > int64_t{*last} + 1) {
     fail("this store has been watched up to block {}, and --from-block would leave a gap", *last);
   }
+  if (!last) return;
+  const bool too_late = settings.from_block != FollowerSettings::kUnset &&
+                        std::cmp_less(settings.from_block, watcher.position().first_block);
+  tell_news(fmt::format("Going on from block {}.{}", *last + 1,
+                        too_late
+                            ? fmt::format(" The first watch began at block {}, and --from-block "
+                                          "cannot move that: give a new store.",
+                                          watcher.position().first_block)
+                            : ""));
 }
 
 std::optional<Block> Follower::target(const BlockHeader& latest) {
@@ -69,11 +78,32 @@ Block Follower::first_block(Block target) const {
   return of_whole_blocks ? watcher_.highest_block().value_or(target) : target;
 }
 
+void Follower::begin(Block target) {
+  const Block first = first_block(target);
+  if (settings_.until_block != FollowerSettings::kUnset &&
+      std::cmp_greater(first, settings_.until_block)) {
+    fail<ChainMismatch>("watching would start at block {}, which is after --until-block", first);
+  }
+  start_ = first;
+  tell_news(fmt::format(
+      "Watching from block {}.{}", first,
+      first > target ? fmt::format(" So far, blocks are settled up to {}.", target) : ""));
+  const BlockSpans fetched = fetched_blocks(watcher_.memo());
+  const std::optional<Block> stored =
+      fetched.spans.empty() ? watcher_.highest_block() : fetched.spans.back().second;
+  if (stored && *stored + 1 < first) {
+    tell_news(
+        fmt::format("The store ends at block {}, so its histories will lack blocks {} to {}. "
+                    "`fetch` adds them.",
+                    *stored, *stored + 1, first - 1));
+  }
+}
+
 void Follower::check_fetched_blocks() {
   if (fetched_early_.empty()) return;
   const auto undone = fetched_early_.check(node_, node_.head(BlockTag::kFinalized).number);
   if (undone.empty()) return;
-  fail(
+  fail<ChainMismatch>(
       "the chain has left blocks that `fetch --recent` stored. Replace them with `fetch --recent "
       "--blocks {}:{}`, and watch again",
       std::get<0>(undone.front()), std::get<1>(undone.front()));
@@ -92,10 +122,10 @@ Block Follower::find_fork(Block latest) {
     if (i + 1 == numbers.size()) fail<Unavailable>("the node's answers about its chain disagree");
     return numbers[i];
   }
-  fail(
-      "the node's chain and the store's part before block {}, which is further back than watch can "
-      "undo. The store is unchanged. If the node is right, start a new store",
-      recent.front().number + 1);
+  fail<ChainMismatch>(
+      "the node has another block {} than the store, which is further back than watch can undo. "
+      "The store is unchanged. If the node is right, start a new store",
+      recent.front().number);
 }
 
 BlockRange Follower::read(Block first, Block target) {
@@ -149,14 +179,7 @@ ChainChange Follower::next() {
     return {};
   }
   if (!last) return {};
-  if (recent.empty() && !start_) {
-    start_ = first_block(*last);
-    if (settings_.until_block != FollowerSettings::kUnset &&
-        std::cmp_greater(*start_, settings_.until_block)) {
-      fail("watching would start at block {}, which is after --until-block", *start_);
-    }
-    tell_news(fmt::format("Watching from block {}.", *start_));
-  }
+  if (recent.empty() && !start_) begin(*last);
   const Block first = recent.empty() ? *start_ : recent.back().number + 1;
   if (first > *last) return {};
   BlockRange range = read(first, *last);

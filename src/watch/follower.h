@@ -31,7 +31,7 @@ class Follower {
   Follower(ChainNode& node, const FollowerSettings& settings, const std::string& store,
            const Watcher& watcher, WatchMetrics& metrics);
 
-  // Throws Unavailable while the node cannot be read, and Error if it never will be.
+  // Throws Unavailable while the node cannot be read, ChainMismatch, and Error if it refuses.
   ChainChange next();
   // Call it when the change is in the store.
   void stored() { scales_.save(); }
@@ -40,6 +40,7 @@ class Follower {
   // The last block that is settled enough, if any is.
   std::optional<Block> target(const BlockHeader& latest);
   Block first_block(Block target) const;
+  void begin(Block target);
   void check_fetched_blocks();
   Block find_fork(Block latest);
   BlockRange read(Block first, Block target);

@@ -5,12 +5,29 @@
 #include "base/error.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "ledger/address.h"
 #include "server/verdict_log.h"
 #include "watch/news.h"
 
 namespace chainsift {
 
 namespace fs = std::filesystem;
+
+namespace {
+
+constexpr std::string_view kEvmSpelling = "which is 0x and 40 hex digits";
+
+bool names_evm_address(const Labels& labels) {
+  return std::ranges::any_of(labels, is_evm_address, &Label::address);
+}
+
+// Also in UTF-16, where a zero byte may follow.
+bool ends_with_line_break(std::string_view text) {
+  if (text.ends_with('\0')) text.remove_suffix(1);
+  return text.ends_with('\n') || text.ends_with('\r');
+}
+
+}  // namespace
 
 LabelFiles::LabelFiles(std::vector<std::string> paths, std::string verdicts_path,
                        std::chrono::milliseconds settling)
@@ -20,7 +37,12 @@ LabelFiles::LabelFiles(std::vector<std::string> paths, std::string verdicts_path
       in_force_(stamps()),
       tried_(in_force_),
       seen_(in_force_),
-      given_(read()) {}
+      given_(read()) {
+  evm_files_ = check_addresses();  // NOLINT(*-prefer-member-initializer): it reads the member.
+  if (!given_.labels.empty() && !names_evm_address(given_.labels)) {
+    fail("no label is of an EVM address, {}", kEvmSpelling);
+  }
+}
 
 std::vector<LabelFiles::Stamp> LabelFiles::stamps() const {
   std::vector<Stamp> all;
@@ -50,11 +72,30 @@ void LabelFiles::check_whole(const LabelsAndServices& fresh) const {
     if (std::ranges::count(in_force_, file) > 0) continue;
     if (file.size == 0) fail("{} is empty", file.path);
     if ((ending == ".csv" || ending == ".tsv" || ending == ".txt" || ending.empty()) &&
-        !read_file(file.path).ends_with('\n')) {
+        !ends_with_line_break(read_file(file.path))) {
       fail("{} has lost labels and ends in mid-line; if it is whole, end it with a line break",
            file.path);
     }
   }
+}
+
+// Any word passes for an address, so an error page that was saved over a list parses too. Returns
+// the files that name an EVM address now.
+std::set<std::string> LabelFiles::check_addresses() const {
+  std::set<std::string> evm_files;
+  for (const Stamp& file : seen_) {
+    Labels labels;
+    try {
+      labels = read_labels_and_services({file.path}).labels;
+    } catch (const Error&) {
+      continue;  // It can be read only beside the others.
+    }
+    if (names_evm_address(labels)) evm_files.insert(file.path);
+    if (evm_files_.contains(file.path) && !labels.empty() && !evm_files.contains(file.path)) {
+      fail("{} no longer names an EVM address, {}", file.path, kEvmSpelling);
+    }
+  }
+  return evm_files;
 }
 
 LabelFiles::Change LabelFiles::refresh() {
@@ -69,6 +110,7 @@ LabelFiles::Change LabelFiles::refresh() {
     LabelsAndServices fresh = read();
     if (stamps() != seen_) return Change::kNone;
     check_whole(fresh);
+    evm_files_ = check_addresses();
     given_ = std::move(fresh);
   } catch (const std::exception& error) {
     tell_news(fmt::format("The labels stay as they were: {}.", printable(error.what())));

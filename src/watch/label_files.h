@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <filesystem>
+#include <set>
 
 #include "ingest/read_labels.h"
 
@@ -12,7 +13,8 @@ class LabelFiles {
  public:
   enum class Change : uint8_t { kNone, kTaken, kRefused };
 
-  // Reads them, and throws Error if it cannot. The file of verdicts, if any, is passed over.
+  // Reads them, and throws Error if it cannot, or none is of an EVM address. The file of verdicts,
+  // if any, is passed over.
   LabelFiles(std::vector<std::string> paths, std::string verdicts_path,
              std::chrono::milliseconds settling = std::chrono::seconds(1));
 
@@ -33,6 +35,7 @@ class LabelFiles {
   std::vector<Stamp> stamps() const;
   LabelsAndServices read() const;
   void check_whole(const LabelsAndServices& fresh) const;
+  std::set<std::string> check_addresses() const;
 
   std::vector<std::string> paths_;
   std::string verdicts_path_;
@@ -40,6 +43,7 @@ class LabelFiles {
   std::vector<Stamp> in_force_, tried_, seen_;
   std::chrono::steady_clock::time_point seen_at_;
   LabelsAndServices given_;
+  std::set<std::string> evm_files_;  // Those in force that name an EVM address.
 };
 
 }  // namespace chainsift

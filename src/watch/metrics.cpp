@@ -66,6 +66,8 @@ std::string WatchMetrics::text() const {
   out.single("label_failures_total", "Changes of label files that were refused.", label_failures);
   out.single("webhook_backlog_bytes", "Alerts that the webhook has yet to take.", webhook_backlog);
   out.single("webhook_failures_total", "Posts that the webhook did not take.", webhook_failures);
+  out.single("webhook_rejected_total", "Alerts passed over because the webhook rejects them.",
+             webhook_rejected);
   out.begin("seconds_total", "Time spent on each stage.");
   out.sample("stage", "node", node_seconds);
   out.sample("stage", "block", block_seconds);

@@ -18,7 +18,7 @@ class WatchMetrics {
   Number node_up = 0, node_failures = 0, reorganisations = 0;
   Number blocks = 0, transfers = 0, accounts_scored = 0, accounts_waiting = 0;
   Number labels = 0, label_failures = 0;
-  Number webhook_backlog = 0, webhook_failures = 0;
+  Number webhook_backlog = 0, webhook_failures = 0, webhook_rejected = 0;
   Number node_seconds = 0, block_seconds = 0, waiting_seconds = 0, merge_seconds = 0;
 
   void count_alerts(const std::map<std::string, uint64_t>& by_type);

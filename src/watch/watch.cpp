@@ -36,17 +36,31 @@ auto Watch::ask_node(Ask ask) -> std::optional<decltype(ask())> {
     auto answer = ask();
     if (std::exchange(outage_pause_, {}) > Seconds()) tell_news("The node answers again.");
     metrics_.node_up = 1;
+    refused_since_.reset();
     return answer;
+  } catch (const Cancelled&) {
+    throw;
+  } catch (const ChainMismatch&) {
+    throw;
   } catch (const Unavailable& error) {
-    if (outage_pause_ == Seconds())
-      tell_news(fmt::format("Waiting for the node: {}.", error.what()));
-    outage_pause_ =
-        std::min(2 * outage_pause_ + Seconds(settings_.follower.poll), kLongestOutagePause);
-    metrics_.node_up = 0;
-    metrics_.node_failures += 1;
-    chain_checked_ = false;
-    return std::nullopt;
+    refused_since_.reset();
+    note_outage(error);
+  } catch (const Error& error) {
+    const auto now = std::chrono::steady_clock::now();
+    if (!refused_since_) refused_since_ = now;
+    if (!node_has_served_ || now - *refused_since_ >= settings_.longest_refusal) throw;
+    note_outage(error);
   }
+  return std::nullopt;
+}
+
+void Watch::note_outage(const Error& error) {
+  if (outage_pause_ == Seconds()) tell_news(fmt::format("Waiting for the node: {}.", error.what()));
+  outage_pause_ =
+      std::min(2 * outage_pause_ + Seconds(settings_.follower.poll), kLongestOutagePause);
+  metrics_.node_up = 0;
+  metrics_.node_failures += 1;
+  chain_checked_ = false;
 }
 
 Watch::Watch(WatchSettings settings, const ChooseModel& choose, Print print,
@@ -120,6 +134,7 @@ bool Watch::step() {
     chain_checked_ = true;
     return follower_.next();
   });
+  node_has_served_ = node_has_served_ || change.has_value();
   refresh_labels();
   if (change && change->fork) {
     const Block fork = *change->fork;

@@ -15,6 +15,8 @@ struct WatchSettings {
   std::vector<std::string> label_paths;
   // However far behind the chain it is, busy accounts wait for no more transfers than this.
   uint64_t longest_wait = 2'000'000;
+  // Once the node has served, a refusal is more often a gateway's hiccup than the node's last word.
+  Seconds longest_refusal{300};
 
   Options options();
 };
@@ -45,6 +47,7 @@ class Watch {
  private:
   template <class Ask>
   auto ask_node(Ask ask) -> std::optional<decltype(ask())>;
+  void note_outage(const Error& error);
   void pause();
   void refresh_labels();
   void take_labels();
@@ -65,6 +68,8 @@ class Watch {
   std::optional<VerdictLog> verdicts_;
   std::optional<LiveDesk> desk_;
   Seconds outage_pause_{};  // Zero while the node answers.
+  bool node_has_served_ = false;
+  std::optional<std::chrono::steady_clock::time_point> refused_since_;
   bool chain_checked_ = false;
   uint64_t waited_ = 0;  // Transfers since no busy account was waiting.
 };

@@ -55,16 +55,19 @@ void Watcher::set_model(std::optional<Model> model) {
 
 void Watcher::set_chain(const std::string& chain) {
   if (!chain_.empty() && chain_ != chain) {
-    fail("the store holds {}, and the node follows {}. Give a node of the store's chain",
-         printable(chain_), chain);
+    fail<ChainMismatch>(
+        "the store holds {}, and the node follows {}. Give a node of the store's chain",
+        printable(chain_), chain);
   }
   if (chain_.empty() && ledger().account_count() > 0 && !has_evm_addresses(ledger())) {
-    fail("the store's addresses are not those of an EVM chain, and the node follows {}", chain);
+    fail<ChainMismatch>(
+        "the store's addresses are not those of an EVM chain, and the node follows {}", chain);
   }
   if (model_ && model_->basis.asset && !model_->basis.chain.empty() &&
       model_->basis.chain != chain) {
-    fail("the model was trained on {}, and the node follows {}. Train a model for it",
-         printable(model_->basis.chain), chain);
+    fail<ChainMismatch>(
+        "the model was trained on {}, and the node follows {}. Train a model for it",
+        printable(model_->basis.chain), chain);
   }
   chain_ = chain;
 }
@@ -101,6 +104,19 @@ Ledger Watcher::extended(BlockRange& range) {
   return next;
 }
 
+// Those that an import or a fetch has stored already.
+std::vector<LedgerRow> Watcher::held_rows(Block first, Block last) const {
+  std::vector<LedgerRow> rows;
+  if (!highest_block_ || first > *highest_block_) return rows;
+  for (uint32_t number = 0; number < ledger().segments().size(); ++number) {
+    const std::span<const Block> blocks = ledger().segments()[number].block;
+    for (uint32_t row = 0; row < blocks.size(); ++row) {
+      if (blocks[row] - first <= last - first) rows.push_back({number, row});
+    }
+  }
+  return rows;
+}
+
 std::vector<Verdict> Watcher::add(BlockRange range) {
   const Stopwatch stopwatch(metrics_.block_seconds);
   const Block first = range.headers.front().number;
@@ -112,14 +128,22 @@ std::vector<Verdict> Watcher::add(BlockRange range) {
   while (position_.recent.size() > kUndoBlocks + 1) position_.recent.pop_front();
   position_.time = range.headers.back().time;
 
+  std::vector<LedgerRow> rows = held_rows(first, range.headers.back().number);
+  const bool some_held = !rows.empty();
   const Ledger& next = writer_.stage(extended(range));
   const size_t added = next.transfer_count() - ledger().transfer_count();
+  for (uint32_t row = 0; row < added; ++row) {
+    rows.push_back({static_cast<uint32_t>(next.segments().size() - 1), row});
+  }
   std::vector<Verdict> verdicts;
-  if (added > 0) {
+  if (!rows.empty()) {
     Workspace workspace = workspace_for(next);
-    const Segment& segment = next.segments().back();
-    std::vector<AccountId> ends(segment.from.begin(), segment.from.end());
-    ends.insert(ends.end(), segment.to.begin(), segment.to.end());
+    std::vector<AccountId> ends;
+    ends.reserve(2 * rows.size());
+    for (const auto [number, row] : rows) {
+      const Segment& segment = next.segments()[number];
+      ends.insert(ends.end(), {segment.from[row], segment.to[row]});
+    }
     sort_keys(ends);
     std::vector<AccountId> quiet;
     std::vector<std::string> busy;
@@ -129,15 +153,15 @@ std::vector<Verdict> Watcher::add(BlockRange range) {
       if (is_placeholder(next.address(account))) return;
       if (transfers <= kQuietTransfers) {
         quiet.push_back(account);
-      } else if (is_due(transfers - std::min(transfers, same.size()), transfers)) {
+      } else if (some_held || is_due(transfers - std::min(transfers, same.size()), transfers)) {
         busy.emplace_back(next.address(account));
       }
     });
     queue(std::move(busy));
     const std::vector<LabelledAccount> labelled = labelled_in(next);
-    raise_dealings(workspace, labelled, log_);
+    raise_dealings(workspace, rows, labelled, log_);
     verdicts = score(workspace, quiet, labelled);
-    sample_drift(workspace);
+    if (added > 0) sample_drift(workspace);
   }
   commit();
   metrics_.blocks += static_cast<double>(range.headers.size());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include "base/error.h"
 #include "detect/scoring.h"
 #include "ingest/services/late_accounts.h"
 #include "ledger/address_list.h"
@@ -13,6 +14,12 @@ namespace chainsift {
 // Whether an account whose transfers grew from `before` to `after` is rescored. A quiet one always
 // is, and a busy one before it has grown by a 32nd.
 bool is_due(uint64_t before, uint64_t after);
+
+// The node's chain does not fit the store, the model or the options. Asking again will not help.
+class ChainMismatch : public Error {
+ public:
+  using Error::Error;
+};
 
 // Keeps a store, its scores and its alerts in step. It knows nothing of nodes. Each change is
 // durable with its alerts when the call returns, and has not happened if the call was killed.
@@ -29,12 +36,13 @@ class Watcher {
 
   // Before the chain and the labels. With none, only dealings with listed accounts are alerted.
   void set_model(std::optional<Model> model);
-  // Throws Error if the store or the model is of another.
+  // Throws ChainMismatch if the store or the model is of another.
   void set_chain(const std::string& chain);
   // In order of address.
   void set_labels(Labels labels);
 
-  // Stores the transfers and rescores the quiet accounts that they touch. Busy ones that are due
+  // Stores the transfers that the store lacks. For all of these blocks' rows, it raises dealings
+  // and rescores the quiet accounts that they touch. Busy ones that are due
   // join those that wait. Verdicts hold accounts' numbers in ledger(), until the next call.
   std::vector<Verdict> add(BlockRange range);
   // Those that have waited longest, until their histories add up to this.
@@ -46,6 +54,7 @@ class Watcher {
 
  private:
   Ledger extended(BlockRange& range);
+  std::vector<LedgerRow> held_rows(Block first, Block last) const;
   std::vector<LabelledAccount> labelled_in(const Ledger& ledger) const;
   Workspace workspace_for(const Ledger& ledger);
   const Model* model_for(const Ledger& ledger) const;

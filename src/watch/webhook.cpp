@@ -1,6 +1,7 @@
 #include "watch/webhook.h"
 
-#include "ingest/services/http_client.h"
+#include <nlohmann/json.hpp>
+
 #include "watch/news.h"
 
 namespace chainsift {
@@ -11,6 +12,11 @@ constexpr size_t kLargestReply = 1 << 20;
 constexpr Seconds kFirstWait{0.25};
 constexpr Seconds kLongestWait{30};
 constexpr Seconds kLongestAskedWait{300};
+
+// The statuses that find fault with what was posted.
+bool is_rejection(const HttpReply& reply) {
+  return reply.status == 400 || reply.status == 409 || reply.status == 413 || reply.status == 422;
+}
 
 }  // namespace
 
@@ -35,6 +41,43 @@ bool Webhook::flush() {
   return posted_ == end_;
 }
 
+HttpReply Webhook::post_in_order(HttpClient& client, uint64_t end) {
+  HttpReply failure;
+  cursor_.deliver(end, [&](std::string_view line) {
+    const uint64_t after = cursor_.place() + line.size();
+    const bool overtaken = last_offer_taken_ && after <= offered_;
+    const HttpReply reply = overtaken && after == offered_ ? HttpReply() : client.post(line);
+    if (overtaken && is_rejection(reply)) {
+      metrics_.webhook_rejected += 1;
+      tell_news(fmt::format("Passed over alert {}, since later ones are taken and for it {}.",
+                            Json::parse(line).value("id", ""), reply.problem));
+    } else if (!reply.ok()) {
+      failure = reply;
+      return false;
+    }
+    const std::scoped_lock lock(mutex_);
+    if (std::exchange(failing_, false)) tell_news("The webhook takes alerts again.");
+    metrics_.webhook_backlog = static_cast<double>(end_ - after);
+    return true;
+  });
+  return failure;
+}
+
+bool Webhook::offer_later_ones(HttpClient& client, uint64_t end) {
+  cursor_.look_ahead(cursor_.place(), end, [&](std::string_view rejected) {
+    offered_ = std::max(offered_, cursor_.place() + rejected.size());
+    return false;
+  });
+  last_offer_taken_ = false;
+  cursor_.look_ahead(offered_, end, [&](std::string_view line) {
+    const HttpReply reply = client.post(line);
+    last_offer_taken_ = reply.ok();
+    if (reply.ok() || is_rejection(reply)) offered_ += line.size();
+    return is_rejection(reply);
+  });
+  return last_offer_taken_;
+}
+
 void Webhook::keep_posting(const Endpoint& endpoint, const std::stop_token& stop) try {
   HttpClient client(endpoint, {.timeout = kTimeoutSeconds, .stop = stop}, kLargestReply);
   Seconds wait = kFirstWait;
@@ -42,16 +85,10 @@ void Webhook::keep_posting(const Endpoint& endpoint, const std::stop_token& stop
   while (change_.wait(lock, stop, [&] { return posted_ < end_; })) {
     const uint64_t end = end_;
     lock.unlock();
-    HttpReply reply;
-    cursor_.deliver(end, [&](std::string_view line) {
-      reply = client.post(line);
-      if (!reply.ok()) return false;
-      const std::scoped_lock taken(mutex_);
-      if (std::exchange(failing_, false)) tell_news("The webhook takes alerts again.");
-      metrics_.webhook_backlog = static_cast<double>(end_ - cursor_.place() - line.size());
-      wait = kFirstWait;
-      return true;
-    });
+    const uint64_t start = cursor_.place();
+    HttpReply reply = post_in_order(client, end);
+    while (is_rejection(reply) && offer_later_ones(client, end)) reply = post_in_order(client, end);
+    if (cursor_.place() > start) wait = kFirstWait;
     lock.lock();
     posted_ = cursor_.place();
     if (!reply.ok() && !std::exchange(failing_, true)) {

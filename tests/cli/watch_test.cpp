@@ -1,3 +1,5 @@
+#include <sys/stat.h>
+
 #include <filesystem>
 #include <mutex>
 #include <set>
@@ -361,6 +363,20 @@ TEST_F(Watching, ServesThePageAndMetricsOnTheLiveLedger) {
   EXPECT_EQ(get("/api/status").status, 401);
 }
 
+TEST_F(Watching, TellsOfAGapAndKeepsAlertsThatItCannotPrint) {
+  for (uint64_t i = 1; i <= 4; ++i) node.send(person(i), kBlocked, 1);
+  ok("fetch --blocks 1:1 --recent -o store --rpc " + node.url());
+  const std::string line = once("--confirmations 0 --from-block 4 --until-block 4");
+  const Outcome closed = run(line + " >&-");
+  EXPECT_EQ(closed.status, 1);
+  EXPECT_THAT(closed.err, HasSubstr("will lack blocks 2 to 3"));
+  EXPECT_THAT(closed.err, HasSubstr("cannot write standard output: Bad file descriptor"));
+
+  ASSERT_EQ(mkfifo(scratch.path("pipe").c_str(), 0600), 0);
+  refused(line + " 3<>pipe >pipe 3<&-", 1, "Broken pipe");
+  EXPECT_EQ(ok(line).json()["address"], person(4));
+}
+
 TEST_F(Watching, GoesOnFromAnImportAndRefusesAnotherChain) {
   node.send(person(1), kBlocked, 1);
   node.send(person(2), kBlocked, 1);
@@ -372,7 +388,10 @@ TEST_F(Watching, GoesOnFromAnImportAndRefusesAnotherChain) {
                             std::stoul(block["timestamp"].get<std::string>(), nullptr, 16),
                             person(3), kBlocked));
   ok("import old.csv -o store");
-  EXPECT_EQ(json::parse(ok(once("--confirmations 0 --until-block 4")).out)["address"], person(4));
+  scratch.write("out", ok(once("--confirmations 0 --until-block 4")).out);
+  EXPECT_THAT(alerted(""), ElementsAre(person(3), person(4)));
+  EXPECT_THAT(ok(once("--from-block 1 --until-block 4")).err,
+              HasSubstr("Going on from block 5. The first watch began at block 3"));
   EXPECT_EQ(transfers(), 2);
   refused(once("--from-block 9"), 1, "would leave a gap");
   refused("watch store --rpc " + node.url(), 1, "not made for this chain");

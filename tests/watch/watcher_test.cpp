@@ -64,6 +64,26 @@ TEST_F(Dealings, AreToldOnceADayAndOnlyIfSomethingMoves) {
   EXPECT_EQ(alerts_of({{"ann", "blocked", 1, kDay}}).size(), 1);
 }
 
+TEST_F(Dealings, AreNotHiddenByATrialPayment) {
+  EXPECT_EQ(alerts_of({{"ann", "blocked", 0.001, 1}}).size(), 1);
+  EXPECT_THAT(alerts_of({{"ann", "blocked", 500, 2}, {"ann", "blocked", 700, 2}}),
+              ElementsAre(HasSubstr("sent 500")));
+}
+
+TEST_F(Dealings, AreToldThoughAFetchStoredThemFirst) {
+  watcher.reset();
+  Ledger fetched;
+  fetched.append(block_of(1, {{"ann", "blocked", 1, 1}}).drafts);
+  fetched.append(block_of(2, {{"bob", "blocked", 1, 2}}).drafts);
+  StoreWriter(store).commit(fetched, "");
+  restart();
+  EXPECT_THAT(alerts_of({{"ann", "blocked", 1, 1}}), ElementsAre(HasSubstr("ann")));
+  EXPECT_THAT(alerts_of({{"bob", "blocked", 1, 2}, {"cy", "blocked", 1, 2}}),
+              ElementsAre(HasSubstr("bob"), HasSubstr("cy")));
+  EXPECT_EQ(watcher->ledger().transfer_count(), 3);
+  EXPECT_EQ(metrics.accounts_scored, 5);
+}
+
 TEST_F(Dealings, LeaveOutPoisoning) {
   const std::string real = "0x5a1e" + std::string(32, '7') + "beef";
   const std::string fake = "0x5a1e" + std::string(32, '3') + "beef";
@@ -140,10 +160,33 @@ TEST_F(Watched, AddsNoRowThatAnImportHas) {
   EXPECT_THAT([&] { watcher->set_chain("ethereum"); }, fails_with("not those of an EVM chain"));
 }
 
+const std::string kListed = "0x" + std::string(40, 'b');
+
+TEST(LabelFiles, KeepAListThatAnErrorPageReplaces) {
+  using enum LabelFiles::Change;
+  const Scratch scratch;
+  const std::string other = "0x" + std::string(40, 'c');
+  const std::string path = scratch.write("list.txt", kListed + "\n");
+  LabelFiles files(
+      {path, scratch.write("more.txt", other + "\n"), scratch.write("bitcoin.txt", "1Boat\n")}, "",
+      {});
+  for (const std::string& wrong : {std::string("<html>\n<p>404</p>\n"), kListed.substr(2) + "\n"}) {
+    scratch.write("list.txt", wrong);
+    EXPECT_EQ(files.refresh(), kRefused) << wrong;
+    EXPECT_THAT([&] { LabelFiles({path}, ""); }, fails_with("no label is of an EVM address"));
+  }
+  std::string utf16 = "\xff\xfe";
+  for (const char letter : other + "\r\n") utf16 += {letter, '\0'};
+  scratch.write("list.txt", utf16);
+  scratch.write("bitcoin.txt", "1Another\n");
+  EXPECT_EQ(files.refresh(), kTaken);
+  EXPECT_EQ(files.given().labels.size(), 2);
+}
+
 TEST(LabelFiles, TakeAWholeChangeAndNoOther) {
   using enum LabelFiles::Change;
   const Scratch scratch;
-  const std::string path = scratch.write("labels.csv", "address,label\nann,1\nbob,1\n");
+  const std::string path = scratch.write("labels.csv", "address,label\nann,1\n" + kListed + ",1\n");
   LabelFiles files({path}, "", {});
   EXPECT_EQ(files.refresh(), kNone);
   for (const char* broken :
@@ -155,7 +198,7 @@ TEST(LabelFiles, TakeAWholeChangeAndNoOther) {
   }
   std::filesystem::remove(path);
   EXPECT_EQ(files.refresh(), kRefused);
-  scratch.write("labels.csv", "address,label\nbob,1\n");
+  scratch.write("labels.csv", "address,label\n" + kListed + ",1\n");
   EXPECT_EQ(files.refresh(), kTaken);
   EXPECT_EQ(files.given().labels.size(), 1);
 

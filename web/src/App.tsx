@@ -51,8 +51,16 @@ interface Notice {
 function Workbench(props: { status: Status; theme: string; changed: () => void; edits: number }) {
   const { status, theme, changed, edits } = props;
   const place = usePlace();
-  const revision = `${edits} ${status.rescoring}`;
-  const queue = useQueue(place, status.live ? `${revision} ${status.counts.open}` : revision);
+  const verdicts = `${edits} ${status.rescoring}`;
+  const queue = useQueue(
+    place,
+    `${verdicts} ${status.live && JSON.stringify([status.transfers, status.counts])}`,
+  );
+  // On a live ledger, the open account is read again only when its row in the queue changes.
+  const row = status.live
+    ? queue.data?.alerts.find((alert) => alert.account.address === place.account)
+    : undefined;
+  const revision = `${verdicts} ${row?.transfers} ${row?.account.score} ${row?.account.status}`;
   const [notice, setNotice] = useState<Notice>();
   const complain = (error: Error) => setNotice({ words: error.message, failed: true });
 
