@@ -101,7 +101,15 @@ void Follower::begin(Block target) {
 
 void Follower::check_fetched_blocks() {
   if (fetched_early_.empty()) return;
-  const auto undone = fetched_early_.check(node_, node_.head(BlockTag::kFinalized).number);
+  auto undone = fetched_early_.check(node_, node_.head(BlockTag::kFinalized).number);
+  // Those that the watch has passed since are its own to take back.
+  const Position& position = watcher_.position();
+  std::erase_if(undone, [&](const RecentBlocks::Run& run) {
+    const Block last = std::get<1>(run);
+    const bool passed = position.first_block <= last && last <= position.last_block();
+    if (passed) fetched_early_.forget(run);
+    return passed;
+  });
   if (undone.empty()) return;
   fail<ChainMismatch>(
       "the chain has left blocks that `fetch --recent` stored. Replace them with `fetch --recent "

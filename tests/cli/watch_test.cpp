@@ -363,6 +363,23 @@ TEST_F(Watching, ServesThePageAndMetricsOnTheLiveLedger) {
   EXPECT_EQ(get("/api/status").status, 401);
 }
 
+TEST_F(Watching, RetractsFetchedBlocksThatItHasPassed) {
+  node.send(person(1), kBlocked, 1);
+  node.send(person(2), kBlocked, 1);
+  ok("fetch --blocks 1:2 --recent -o store --rpc " + node.url());
+  start();
+  catch_up();
+  node.reorg(1);
+  catch_up();
+  process->stop(SIGKILL);
+  node.mine();
+  start();
+  catch_up();
+  EXPECT_THAT(alerted("listed-dealing"), ElementsAre(person(1), person(2)));
+  EXPECT_THAT(alerted("retraction"), ElementsAre(person(2)));
+  EXPECT_EQ(transfers(), 1);
+}
+
 TEST_F(Watching, TellsOfAGapAndKeepsAlertsThatItCannotPrint) {
   for (uint64_t i = 1; i <= 4; ++i) node.send(person(i), kBlocked, 1);
   ok("fetch --blocks 1:1 --recent -o store --rpc " + node.url());
