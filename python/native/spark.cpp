@@ -110,8 +110,7 @@ nb::list deal(const Request& request, uint32_t partitions, uint64_t piece, int t
   request.configure(job, {});
   const ReadSettings& settings = job.input.settings;
   const auto work = [&] {
-    return distribute::deal_transfers(read_ledger(job.input.paths, settings), settings, partitions,
-                                      piece);
+    return distribute::deal_transfers(job.input.paths.at(0), settings, partitions, piece);
   };
   return give_letters(released(work, threads));
 }

@@ -1,5 +1,6 @@
 #include "detect/builtin.h"
 
+#include "base/progress.h"
 #include "ledger/address_kind.h"
 #include "ledger/ledger.h"
 
@@ -19,6 +20,13 @@ Model builtin_model() {
 
 bool may_be_ethereum(const Ledger& ledger) {
   return ledger.chain().empty() ? has_evm_addresses(ledger) : ledger.chain() == "ethereum";
+}
+
+void note_use_of_builtin(const Ledger& ledger) {
+  if (ledger.chain().empty()) note("The input names no chain, and is taken to be of Ethereum.");
+  note(
+      "Using the built-in Ethereum model, which needs an account's whole history. A score is a "
+      "lead to review, not proof.");
 }
 
 }  // namespace chainsift

@@ -5,7 +5,7 @@
 #include "base/caller.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "distribute/dealing.h"
+#include "distribute/piece.h"
 #include "features/label_spread.h"
 #include "ledger/address.h"
 
@@ -37,11 +37,13 @@ Driver::Driver(Cluster& cluster, bool training)
 }
 
 Tally Driver::gather(const Labels& labels, const std::optional<std::string>& asset) {
-  const std::string chain = sum_up_pieces(in_order(cluster_.read(orders(Stage::kRead).step())));
+  Pieces pieces(in_order(cluster_.read(orders(Stage::kRead).step())));
+  if (pieces.transfers() == 0) pieces.conclude(0);
   Orders gathering = orders(Stage::kGather);
   gathering.asset = asset;
   for (const Label& label : labels) gathering.labels.push_back({label.address});
-  Tally tally(chain, labels.size(), run(gathering));
+  Tally tally(pieces.chain(), labels.size(), run(gathering));
+  pieces.conclude(tally.transfers);
   narrate(fmt::format("Read {} among {}.", counted(tally.transfers, "transfer"),
                       counted(tally.accounts, "account")));
   return tally;

@@ -85,11 +85,18 @@ std::string last_place_with_reasons(std::span<const Letter> reports, size_t coun
   return std::move(out.bytes());
 }
 
-void check_builtin_fits(const Tally& tally) {
-  if (tally.chain.empty() ? 2 * tally.evm_accounts >= tally.accounts : tally.chain == "ethereum")
-    return;
-  fail("the built-in model is not made for this chain ({}), only for Ethereum. Give a `model`",
-       tally.chain.empty() ? "its addresses are not Ethereum's" : printable(tally.chain));
+void check_builtin_fits(const Model& model, const Tally& tally) {
+  if (tally.chain.empty() ? 2 * tally.evm_accounts < tally.accounts : tally.chain != "ethereum") {
+    fail("the built-in model is not made for this chain ({}), only for Ethereum. Give a `model`",
+         tally.chain.empty() ? "its addresses are not Ethereum's" : printable(tally.chain));
+  }
+  const Ledger specimen = tally.specimen({});
+  if (!model.basis.is_in(specimen)) {
+    fail(
+        "the built-in model reads transfers of ether with amounts and times, and this input has "
+        "none. Give a `model`");
+  }
+  note_use_of_builtin(specimen);
 }
 
 }  // namespace
@@ -110,9 +117,11 @@ std::string score(Cluster& cluster, ScoreRequest request) {
   }
 
   Driver driver(cluster, false);
+  // Labels that do not spread are looked for all the same, to tell the user if none is there.
+  const Labels& sought = spreading.empty() && request.labels ? *request.labels : spreading;
   const Tally tally = driver.gather(
-      spreading, model.basis.asset ? std::optional(model.basis.asset->id) : std::nullopt);
-  if (builtin) check_builtin_fits(tally);
+      sought, model.basis.asset ? std::optional(model.basis.asset->id) : std::nullopt);
+  if (builtin) check_builtin_fits(model, tally);
   std::set<std::string_view> given;
   if (request.labels) {
     for (const Label& label : *request.labels) given.insert(label.address);
@@ -128,10 +137,10 @@ std::string score(Cluster& cluster, ScoreRequest request) {
     // The others are listed or cleared without being described.
     lanes |= label.abnormal && !given.contains(label.address);
   }
-  if (!given.empty() && !spreading.empty() &&
-      std::ranges::none_of(addresses, [&](const auto& one) { return given.contains(one); })) {
-    note("None of the labels matches an account of the ledger.");
-  }
+  bool matched = false;
+  for (size_t i = 0; i < sought.size(); ++i)
+    matched |= tally.found[i] && given.contains(sought[i].address);
+  if (request.labels && !matched) note("None of the labels matches an account of the ledger.");
   const Ledger specimen = tally.specimen(addresses);
   Workspace remarks(specimen, model.basis.view_of(specimen));
   for (const NamedFamily& named : model.pipeline.families) named.family->remark_on(remarks);

@@ -156,6 +156,7 @@ Ledger read_ledger_of_shard(Post& post, const Orders& orders, GraphView& view) {
 
 void found_shard(Post& post, const Orders& orders) {
   const Ledger ledger = gather_transfers(post);
+  if (ledger.transfer_count() == 0) return;
   const std::vector<uint32_t> homes = find_homes(ledger, post.partitions());
   const std::vector<AccountId> own = at_home(homes, post.here());
   const LedgerIndex indexed(ledger.segments());

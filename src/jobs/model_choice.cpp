@@ -30,10 +30,7 @@ std::optional<Model> builtin_for(const Ledger& ledger, bool has_labels) {
         "and this input has none.");
     return std::nullopt;
   }
-  if (ledger.chain().empty()) note("The input names no chain, and is taken to be of Ethereum.");
-  note(
-      "Using the built-in Ethereum model, which needs an account's whole history. A score is a "
-      "lead to review, not proof.");
+  note_use_of_builtin(ledger);
   return model;
 }
 

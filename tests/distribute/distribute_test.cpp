@@ -1,3 +1,4 @@
+#include "base/caller.h"
 #include "detect/builtin.h"
 #include "detect/score_file.h"
 #include "detect/trainer.h"
@@ -115,6 +116,15 @@ Recipe quick_recipe(const Flags& changes = {}) {
 Labels abnormal_only(Labels labels) {
   std::erase_if(labels, [](const Label& label) { return !label.abnormal; });
   return labels;
+}
+
+std::vector<std::string> write_pieces(const Scratch& scratch,
+                                      const std::vector<std::string>& texts) {
+  std::vector<std::string> pieces;
+  pieces.reserve(texts.size());
+  for (const std::string& text : texts)
+    pieces.push_back(scratch.write(fmt::format("part-{}.csv", pieces.size()), text));
+  return pieces;
 }
 
 // Each row of a score file as one text, by address.
@@ -284,6 +294,65 @@ TEST(Distribute, CopesWithEmptyPartitions) {
   expect_same(score_on({pieces, 50}, request), score_alone(read_ledger(pieces).ledger, request));
 }
 
+// The notes of a job on pieces with these texts, which must score as they do together.
+std::vector<std::string> notes_of_scoring(const std::vector<std::string>& texts,
+                                          const ScoreRequest& request) {
+  struct Listener : Caller {
+    void hear(std::string_view text, bool narration) override {
+      if (!narration) notes.emplace_back(text);
+    }
+    std::vector<std::string> notes;
+  } listener;
+  const Scratch scratch;
+  const std::vector<std::string> pieces = write_pieces(scratch, texts);
+  const Lines expected = score_alone(read_ledger(pieces).ledger, request);
+  const WorkingFor working(&listener);
+  expect_same(score_on({pieces, 20}, request), expected);
+  return listener.notes;
+}
+
+TEST(Distribute, LeavesOutATransactionThatFailedInAnotherPiece) {
+  const std::string header = "hash,from_address,to_address,value,block_timestamp,receipt_status\n";
+  const auto row = [](int hash, std::string_view ends, std::string_view status) {
+    return fmt::format("0x{:064x},{},1000000000000000000,1600000007,{}\n", hash, ends, status);
+  };
+  const auto notes = notes_of_scoring(
+      {header + row(1, "a,b", "") + row(2, "b,c", "") + row(3, "d,e", "") + row(4, "c,a", ""),
+       header + row(1, "a,b", "1") + row(2, "b,c", "0") + row(5, "f,g", "0"),
+       header + row(3, "d,e", "0")},
+      {.model = builtin_model()});
+  EXPECT_THAT(notes,
+              testing::IsSupersetOf({"Left out 3 rows: failed.", "Left out 3 rows: repeated."}));
+}
+
+TEST(Distribute, GivesEachKindOfNoteOnce) {
+  const std::string header = "from,to,value,timestamp,chain\n";
+  std::vector<std::string> texts;
+  for (std::string rows = "a,b,1,1600000007,ethereum\n"; texts.size() < 6;) {
+    rows += "b,c,,1600000009,ethereum\n";
+    texts.push_back(header + rows);
+  }
+  texts.push_back(header + "c,d,1,,ethereum\n");
+  EXPECT_THAT(notes_of_scoring(texts, {.labels = Labels{{"nobody"}}}),
+              testing::UnorderedElementsAre(
+                  "In a piece of the input (likewise in 5 others), there is no amount in 1 row",
+                  "In a piece of the input, there is no time for 1 transfer",
+                  testing::HasSubstr("a lead to review"),
+                  testing::HasSubstr("None of the labels matches")));
+}
+
+TEST(Distribute, TakesDecimalCommasOnlyWhenTold) {
+  const Scratch scratch;
+  const std::string header = "from,to,value,timestamp\n";
+  const std::string plain = "a,b,\"1,5\",1600000007\n", doubtful = "b,c,1.234,1600000009\n";
+  const std::vector pieces = write_pieces(scratch, {header + plain, header + doubtful});
+  const ScoreRequest request{.model = builtin_model()};
+  EXPECT_THAT([&] { score_on({pieces, 2}, request); }, fails_with("need `decimal_mark`"));
+  const Ledger whole = read_ledger({scratch.write("whole.csv", header + plain + doubtful)}).ledger;
+  expect_same(score_on({pieces, 2, {.decimal_mark = "comma"}}, request),
+              score_alone(whole, request));
+}
+
 TEST(Distribute, TrainsOneMachinesModelWhenThePoolHoldsEveryAccount) {
   const World& world = usual_world();
   Recipe by_group = quick_recipe({{"features", "motifs,behaviour"}});
@@ -332,15 +401,12 @@ TEST(Distribute, RefusesByNameWhatItCannotDo) {
   const Scratch scratch;
   const auto scoring = [&](const std::vector<std::string>& texts,
                            const ScoreRequest& request = {}) {
-    std::vector<std::string> pieces;
-    pieces.reserve(texts.size());
-    for (const std::string& text : texts)
-      pieces.push_back(scratch.write(fmt::format("part-{}.csv", pieces.size()), text));
-    return [pieces, request] { score_on({pieces, 1}, request); };
+    return [pieces = write_pieces(scratch, texts), request] { score_on({pieces, 1}, request); };
   };
   const std::string plain = "from,to,value,timestamp";
   const std::string row = "\na,b,1,1600000000";
   EXPECT_THAT(scoring({plain + row}), fails_with("only for Ethereum"));
+  EXPECT_THAT(scoring({"from,to,chain\na,b,ethereum"}), fails_with("built-in model reads"));
   EXPECT_THAT(scoring({plain + "\n"}), fails_with("holds no transfers"));
   EXPECT_THAT(scoring({"from,to,value\na,b,1"}, {builtin_model()}), fails_with("has none"));
   EXPECT_THAT(scoring({plain + ",trace_address" + row + ",0"}), fails_with("calls above it"));

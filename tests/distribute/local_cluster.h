@@ -21,8 +21,7 @@ class LocalCluster : public Cluster {
   std::vector<Letter> read(const Step& step) override {
     std::vector<Letter> sent;
     for (size_t piece = 0; piece < pieces_.size(); ++piece) {
-      const LoadedLedger loaded = read_ledger({pieces_[piece]}, settings_);
-      std::ranges::move(deal_transfers(loaded, settings_, partitions_, piece),
+      std::ranges::move(deal_transfers(pieces_[piece], settings_, partitions_, piece),
                         std::back_inserter(sent));
     }
     return deliver(step, std::move(sent));

@@ -23,10 +23,15 @@ __all__ = ["score", "train"]
 def _request(
     job: str, labels: Accounts | DataFrame | None, options: Mapping[str, Option]
 ) -> _core.Request:
-    return request(job, [], labels.toArrow() if isinstance(labels, DataFrame) else labels, options)
+    def collected(source: Accounts | DataFrame) -> Accounts:
+        return source.toArrow() if isinstance(source, DataFrame) else source
+
+    if isinstance(labels, list | tuple):
+        labels = [collected(source) for source in labels]
+    return request(job, [], None if labels is None else collected(labels), options)
 
 
-def _cluster(
+def _cluster_for(
     transfers: DataFrame, partitions: int | None, options: Mapping[str, Option]
 ) -> Cluster:
     return Cluster(
@@ -53,7 +58,7 @@ def train(
     made = _request("train", labels, {"method": method} | options)
     if not isinstance(pool, int) or not 0 <= pool < 2**31:
         raise UsageError("`pool` must be a whole number from 0 to 2,147,483,647")
-    with _cluster(transfers, partitions, options) as cluster:
+    with _cluster_for(transfers, partitions, options) as cluster:
         return Model(_core.train_on_cluster(made, cluster, pool))
 
 
@@ -79,6 +84,6 @@ def score(
         model = load(model)
     if model is not None and not model._builtin:
         made.set_model(model._native)
-    with _cluster(transfers, partitions, options) as cluster:
+    with _cluster_for(transfers, partitions, options) as cluster:
         outcome = _core.score_on_cluster(made, cluster)
         return cluster.scores(outcome, _core.score_columns(labels is not None).schema)

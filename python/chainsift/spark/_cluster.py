@@ -30,8 +30,6 @@ class Cluster:
     ) -> None:
         if not isinstance(transfers, DataFrame):
             raise TypeError(f"transfers must be a Spark DataFrame, not {type(transfers).__name__}")
-        if not hasattr(transfers, "repartitionById"):
-            raise Error("chainsift.spark needs PySpark 4.1 or later")
         if transfers.isStreaming:
             raise UsageError("a streaming DataFrame cannot be distributed")
         most = _core.most_partitions
@@ -59,13 +57,18 @@ class Cluster:
         return min(max(waves, 1) * cores, _core.most_partitions)
 
     def read(self, name: str, writes: Sequence[int]) -> list[Letter]:
-        task = functools.partial(_tasks.read, partitions=self.partitions, options=self._reading)
-        return self._step(name, self._transfers, task, writes)
+        names = self._transfers.columns
+        task = functools.partial(
+            _tasks.read, names=names, partitions=self.partitions, options=self._reading
+        )
+        # mapInArrow takes a dot in a column's name for a path into a struct.
+        numbered = self._transfers.toDF(*(f"c{number}" for number in range(len(names))))
+        return self._step(name, numbered, task, writes)
 
     def run(
         self, name: str, orders: bytes, reads: Sequence[int], writes: Sequence[int]
     ) -> list[Letter]:
-        inboxes = self._letters(reads).repartitionById(self.partitions, col("to"))
+        inboxes = self._letters(reads).repartition(self.partitions, "route")
         return self._step(name, inboxes, functools.partial(_tasks.run, orders=orders), writes)
 
     def scores(self, outcome: bytes, columns: pa.Schema) -> DataFrame:
@@ -95,8 +98,8 @@ class Cluster:
         to_driver = output.where(col("to") == _tasks.DRIVER).toArrow()
         letters = sorted(_tasks.letters_in(to_driver.to_batches()))
         for _, kind, _, content in letters:
-            if kind == _tasks.FAILURE:
-                raise Error(content.decode())
+            if kind in (_tasks.FAILURE, _tasks.MISUSE):
+                raise (UsageError if kind == _tasks.MISUSE else Error)(content.decode())
         _log_usage(name, [json.loads(one[3]) for one in letters if one[1] == _tasks.USAGE])
         return [letter for letter in letters if letter[1] != _tasks.USAGE]
 

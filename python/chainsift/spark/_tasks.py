@@ -1,5 +1,6 @@
 """What runs on the executors. A row holds a letter between partitions, or a part of a long one."""
 
+import functools
 import json
 import resource
 import time
@@ -11,7 +12,7 @@ import pyarrow as pa
 from pyspark import TaskContext
 
 from chainsift import _core
-from chainsift._errors import Error
+from chainsift._errors import Error, UsageError
 from chainsift._ledger import request
 from chainsift._options import Option
 
@@ -25,11 +26,12 @@ ROWS = pa.schema(
         ("sender", pa.int64()),
         ("offset", pa.int64()),
         ("bytes", pa.binary()),
+        ("route", pa.int32()),
     ]
 )
 DRIVER = -1
 # Kinds of letter to the driver that the core does not know.
-USAGE, FAILURE = -1, -2
+USAGE, FAILURE, MISUSE = -1, -2, -3
 
 PART_BYTES = 1 << 20
 BATCH_BYTES = 1 << 24
@@ -43,14 +45,37 @@ def _context() -> TaskContext:
     return context
 
 
+@functools.cache
+def route_to(partition: int) -> int:
+    """The number that Spark hashes to `partition`, found by undoing each step of its Murmur3.
+
+    Hashing the partitions' own numbers would give some tasks several of them, and others none.
+    """
+
+    def divided(word: int, factor: int) -> int:
+        return word * pow(factor, -1, 1 << 32) % (1 << 32)
+
+    def turned_right(word: int, bits: int) -> int:
+        return (word >> bits | word << (32 - bits)) % (1 << 32)
+
+    word = partition % (1 << 32)
+    word = divided(word ^ word >> 16, 0xC2B2AE35)
+    word = divided(word ^ word >> 13 ^ word >> 26, 0x85EBCA6B)
+    word = divided((word ^ word >> 16 ^ 4) - 0xE6546B64, 5)
+    word = divided(turned_right(word, 13) ^ 42, 0x1B873593)
+    word = divided(turned_right(word, 15), 0xCC9E2D51)
+    return word - (word >> 31 << 32)
+
+
 def _rows_of(letters: list[Letter]) -> Iterator[pa.RecordBatch]:
-    rows: list[tuple[int, int, int, int, bytes]] = []
+    rows: list[tuple[int, int, int, int, bytes, int]] = []
     size = 0
     while letters:
         to, kind, sender, content = letters.pop()
         for offset in range(0, len(content), PART_BYTES):
-            rows.append((to, kind, sender, offset, content[offset : offset + PART_BYTES]))
-            size += len(rows[-1][-1])
+            part = content[offset : offset + PART_BYTES]
+            rows.append((to, kind, sender, offset, part, route_to(to)))
+            size += len(part)
             if size >= BATCH_BYTES or (not letters and offset + PART_BYTES >= len(content)):
                 yield pa.record_batch([list(cells) for cells in zip(*rows, strict=True)], ROWS)
                 rows, size = [], 0
@@ -59,7 +84,7 @@ def _rows_of(letters: list[Letter]) -> Iterator[pa.RecordBatch]:
 def letters_in(batches: Batches) -> Iterator[Letter]:
     parts = defaultdict(list)
     for batch in batches:
-        for to, kind, sender, offset, content in zip(*batch.to_pydict().values(), strict=True):
+        for to, kind, sender, offset, content, _ in zip(*batch.to_pydict().values(), strict=True):
             parts[to, kind, sender].append((offset, content))
     while parts:
         (to, kind, sender), numbered = parts.popitem()
@@ -74,7 +99,8 @@ def _reporting(work: Callable[[], Iterable[list[Letter]]]) -> Iterator[pa.Record
         for letters in work():
             yield from _rows_of(letters)
     except Error as error:
-        yield from _rows_of([(DRIVER, FAILURE, task, str(error).encode())])
+        kind = MISUSE if isinstance(error, UsageError) else FAILURE
+        yield from _rows_of([(DRIVER, kind, task, str(error).encode())])
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024
     usage = json.dumps([time.process_time() - started, peak])
     yield from _rows_of([(DRIVER, USAGE, task, usage.encode())])
@@ -94,11 +120,11 @@ def _pieces(batches: Batches) -> Iterator[pa.Table]:
 
 
 def read(
-    batches: Batches, partitions: int, options: Mapping[str, Option]
+    batches: Batches, names: list[str], partitions: int, options: Mapping[str, Option]
 ) -> Iterator[pa.RecordBatch]:
     def work() -> Iterator[list[Letter]]:
         for number, piece in enumerate(_pieces(batches), _context().partitionId() << 32):
-            made = request("reading", piece, None, options)
+            made = request("reading", piece.rename_columns(names), None, options)
             yield _core.deal_piece(made, partitions, number, _context().cpus())
 
     return _reporting(work)

@@ -1,11 +1,11 @@
 """chainsift.spark on a real cluster. tests/distribute checks the features one by one."""
 
-import logging
+import itertools
 import os
 import threading
 import time
 import warnings
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +19,8 @@ from standalone import LOOPBACK, Standalone, running_cluster
 
 import chainsift
 import chainsift.spark
+from chainsift.spark import _cluster
+from chainsift.spark._tasks import Batches, route_to
 
 SHARED = Path(os.environ.get("CHAINSIFT_SHARED", Path(__file__).resolve().parents[4] / "shared"))
 
@@ -92,10 +94,23 @@ def test_the_built_in_model_reads_an_export_and_takes_labels(
 def test_training_gives_one_machines_model(spark: SparkSession, simulated: Path) -> None:
     transfers, labels = simulated / "transfers.parquet", simulated / "labels.csv"
     options: dict[str, Any] = {"trees": 20, "threshold": "classifier", "seed": 3}
-    renamed = read(spark, simulated).withColumnRenamed("from", "giver")
-    model = chainsift.spark.train(renamed, labels, columns={"from": "giver"}, **options)
+    renamed = read(spark, simulated).withColumnRenamed("from", "tx.giver")
+    known = spark.read.csv(str(labels), header=True)
+    halves = [known.where("label = 1"), known.where("label = 0")]
+    model = chainsift.spark.train(renamed, halves, columns={"from": "tx.giver"}, **options)
     expected = chainsift.train(transfers, labels, **options).score(transfers)
     assert chainsift.Model.from_bytes(model.to_bytes()).score(transfers).equals(expected)
+
+
+def test_each_partition_gets_a_task_of_its_own(spark: SparkSession) -> None:
+    partitions = [*range(7), 1_499, 65_535]
+    routes = spark.createDataFrame(
+        pa.table({"to": partitions, "route": pa.array(map(route_to, partitions), pa.int32())})
+    )
+    placed = routes.repartition(7, "route").select(
+        "to", sql.spark_partition_id(), sql.hash("route")
+    )
+    assert sorted(map(tuple, placed.collect())) == [(to, to % 7, to) for to in partitions]
 
 
 def test_refusals_name_their_cause(spark: SparkSession, simulated: Path) -> None:
@@ -112,6 +127,10 @@ def test_refusals_name_their_cause(spark: SparkSession, simulated: Path) -> None
         chainsift.spark.score(labels)
     with pytest.raises(chainsift.Error, match="is negative"):
         chainsift.spark.score(transfers.withColumn("value", sql.lit(-1)))
+    with pytest.raises(chainsift.Error, match="`decimal_mark`"):
+        chainsift.spark.score(transfers.withColumn("value", sql.lit("1,5")))
+    with pytest.raises(chainsift.UsageError, match="`unit` takes"):
+        chainsift.spark.score(transfers, unit="pebbles")
     with pytest.raises(chainsift.Error, match="no transfers"):
         chainsift.spark.score(transfers.limit(0))
     assert not spark.sparkContext._jsc.getPersistentRDDs()
@@ -131,37 +150,49 @@ def test_scores_match_when_a_worker_is_killed_in_mid_job(
     running: tuple[Standalone, SparkSession],
     large: Path,
     alone: tuple[chainsift.Model, pa.Table],
-    caplog: pytest.LogCaptureFixture,
+    monkeypatch: pytest.MonkeyPatch,
+    tmp_path: Path,
 ) -> None:
     cluster, spark = running
     model, expected = alone
-    tracker = spark.sparkContext.statusTracker()
-    steps_before_the_kill: list[str] = []
+    steps, plain_map = itertools.count(), _cluster._map
+    killed = tmp_path / "killed"
+    held_at_the_kill: list[Path] = []
 
-    def steps() -> list[str]:
-        return [message for message in caplog.messages if message.startswith("Step")]
+    # By then a worker holds half of the letters of four steps. Its task waits in the middle, since
+    # on a small ledger it would be over before anyone saw it run.
+    def holding_map(
+        rows: DataFrame, task: Callable[[Batches], Iterator[Any]], schema: Any
+    ) -> DataFrame:
+        def held(batches: Batches) -> Iterator[pa.RecordBatch]:
+            for batch in task(batches):
+                (tmp_path / f"held-{os.getpid()}").touch()
+                deadline = time.monotonic() + 120
+                while not killed.exists():
+                    assert time.monotonic() < deadline, "the other worker got no task"
+                    time.sleep(0.02)
+                yield batch
 
-    def both_are_busy() -> bool:
-        stages = map(tracker.getStageInfo, tracker.getActiveStageIds())
-        return sum(stage.numActiveTasks for stage in stages if stage) == 2
+        return plain_map(rows, held if next(steps) == 4 else task, schema)
 
-    # By then the worker holds half of the letters of four steps, and is in the middle of a task.
     def kill() -> None:
-        while not finished.is_set() and not (len(steps()) >= 4 and both_are_busy()):
-            time.sleep(0.02)
+        while len(list(tmp_path.glob("held-*"))) < 2:
+            if finished.wait(0.02):
+                return
+        held_at_the_kill.extend(tmp_path.glob("held-*"))
         cluster.kill_latest()
-        steps_before_the_kill.extend(steps())
+        killed.touch()
 
+    monkeypatch.setattr(_cluster, "_map", holding_map)
     finished = threading.Event()
     killer = threading.Thread(target=kill)
-    with caplog.at_level(logging.INFO, "chainsift"):
-        killer.start()
-        try:
-            scores = chainsift.spark.score(read(spark, large), model=model, partitions=4)
-        finally:
-            finished.set()
-            killer.join()
-    assert 4 <= len(steps_before_the_kill) < len(steps())
+    killer.start()
+    try:
+        scores = chainsift.spark.score(read(spark, large), model=model, partitions=4)
+    finally:
+        finished.set()
+        killer.join()
+    assert len(held_at_the_kill) == 2
     driver_and_executors = spark.sparkContext._jsc.sc().statusTracker().getExecutorInfos()
     assert len(driver_and_executors) == 2
     assert_same(scores, expected)
