@@ -28,6 +28,7 @@ dependencies:
   - nodejs=26
   - gtest=1.18
   - libcurl=8
+  - libcrc32c=1.1
   # For the Python package.
   - python=3.12
   - pip
