@@ -64,10 +64,15 @@ def job(name: str, method: str, threads: int = 0) -> Cost:
 
 
 def beside_peer(method: str, peer: str, speed: float) -> None:
-    ours, folder = job("paper", method), ledger("paper")
+    """The medians of three rounds, in each of which both run."""
+    folder = ledger("paper")
     files = [folder / name for name in ("transfers.parquet", "labels.csv", "peer.csv")]
-    theirs = measure(sys.executable, PEERS / f"{peer}.py", *files)
-    show(f"peers/{peer}.py", theirs)
+    rounds = []
+    for _ in range(3):
+        job.cache_clear()
+        rounds.append((job("paper", method), measure(sys.executable, PEERS / f"{peer}.py", *files)))
+        show(f"peers/{peer}.py", rounds[-1][1])
+    ours, theirs = (sorted(costs, key=lambda c: c.seconds)[1] for costs in zip(*rounds, strict=True))
     judge("times as fast", theirs.seconds / ours.seconds, least=speed)
     judge("share of its resident memory", ours.resident_mb / theirs.resident_mb, most=0.5)
 

@@ -22,6 +22,14 @@ LabelSpread<kLanes>::LabelSpread(Graph graph, const KnownLabels& labels)
       passed_(graph_.account_count(), Use::kSparse) {}
 
 template <size_t kLanes>
+LabelSpread<kLanes>::Passed* LabelSpread<kLanes>::allocate() {
+  // Blocks grow, so that many accounts get huge pages and a few get little.
+  if (unused_.empty())
+    unused_ = memory_.emplace_back(size_t{256} << std::min<size_t>(memory_.size(), 9));
+  return std::exchange(unused_, unused_.subspan(1)).data();
+}
+
+template <size_t kLanes>
 void LabelSpread<kLanes>::want(AccountId account, uint8_t rounds, Work& work) {
   uint8_t& left = rounds_left_[account];
   if (left == 0) {
@@ -32,7 +40,7 @@ void LabelSpread<kLanes>::want(AccountId account, uint8_t rounds, Work& work) {
     }
   }
   if ((left & rounds) == 0) return;
-  if ((left & kPasses) == 0) passed_[account] = &memory_.emplace_back();
+  if ((left & kPasses) == 0) passed_[account] = allocate();
   left |= kPasses;
   for (size_t round = 0; round < kRounds; ++round) {
     if (((left & rounds) >> round & 1) != 0) work[round].push_back(account);
@@ -68,6 +76,7 @@ void LabelSpread<kLanes>::spread_from_labels(size_t rounds) {
   // What is known already must be passed on again, to lead the next round to its neighbours.
   rounds_left_ = Buffer<uint8_t>(graph_.account_count());
   memory_.clear();
+  unused_ = {};
   whole_rounds_ = 0;
   Work work;
   for (size_t round = 0; round < rounds; ++round) {
@@ -177,7 +186,7 @@ Surroundings LabelSpread<kLanes>::around(AccountId account, size_t lane) const {
 
 template <size_t kLanes>
 std::span<std::byte> LabelSpread<kLanes>::passed_in(AccountId account, size_t round) {
-  if (passed_[account] == nullptr) passed_[account] = &memory_.emplace_back();
+  if (passed_[account] == nullptr) passed_[account] = allocate();
   rounds_left_[account] = static_cast<uint8_t>(~0U << kRounds);  // Every flag, and no round.
   Passed& passed = *passed_[account];
   return std::as_writable_bytes(

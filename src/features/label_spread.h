@@ -1,7 +1,7 @@
 #pragma once
 
 #include <array>
-#include <deque>
+#include <vector>
 
 #include "base/buffer.h"
 #include "base/random.h"
@@ -94,6 +94,7 @@ class LabelSpread {
   const Passed* passed_by(AccountId account) const {
     return (rounds_left_[account] & kPasses) != 0 ? passed_[account] : nullptr;
   }
+  Passed* allocate();
   void want(AccountId account, uint8_t rounds, Work& work);
   void want_around(std::span<const AccountId> centres, uint8_t rounds, Work& work);
   void run_round(std::span<const AccountId> accounts, size_t round);
@@ -104,7 +105,8 @@ class LabelSpread {
   size_t whole_rounds_ = 0;      // Those that are worked out for every account.
   Buffer<uint8_t> rounds_left_;  // A bit for each round that it has yet to pass, and the two above.
   Buffer<Passed*> passed_;
-  std::deque<Passed> memory_;
+  std::vector<Buffer<Passed>> memory_;
+  std::span<Passed> unused_;  // The rest of the last.
 };
 
 }  // namespace chainsift

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <mutex>
+#include <shared_mutex>
+
 #include <ranges>
 
 #include "base/progress.h"
@@ -97,6 +100,7 @@ struct NearbyLabels::State {
   KnownLabels known;
   size_t matched = 0;
   bool all_prepared = false;
+  std::shared_mutex mutex;  // For the labelled, once all others are prepared.
   LabelSpread<1> for_unlabelled;
   LabelSpread<KnownLabels::kLanes> for_labelled;
 
@@ -137,24 +141,32 @@ Matrix NearbyLabels::compute(Workspace& workspace, std::span<const AccountId> ac
   State& spread = state(workspace);
   std::array<std::vector<AccountId>, 2> by_label;
   for (const AccountId account : accounts) by_label[spread.known.has(account)].push_back(account);
-  // Paths from the labels and paths from many accounts are cheapest to find where they meet.
-  constexpr size_t kHalfway = 2;
-  const bool for_all = workspace.expects_all();
   const size_t many = std::max<size_t>(2000, spread.matched / 8);
-  const auto prepare = [&](size_t labelled, auto& one) {
-    if (for_all && labelled == 0) return one.spread_from_labels(LabelSpread<1>::kRounds);
-    const std::span<const AccountId> asked = for_all ? spread.known.accounts() : by_label[labelled];
+  const auto prepare = [&](auto& one, std::span<const AccountId> asked) {
+    // Paths from the labels and paths from many accounts are cheapest to find where they meet.
+    constexpr size_t kHalfway = 2;
     if (asked.size() >= many) one.spread_from_labels(kHalfway);
     one.prepare(asked);
   };
   if (!spread.all_prepared) {
+    const bool for_all = workspace.expects_all();
+    if (for_all) {
+      // Known normal accounts are seldom scored, and the hubs among them reach far.
+      std::ranges::copy_if(spread.known.accounts(), std::back_inserter(by_label[1]),
+                           [&](AccountId account) { return spread.known.abnormal(account); });
+    }
     // Finding whom to ask is serial work, so the two go side by side when there is much of it.
     parallel_for(2, for_all || accounts.size() >= many ? 1 : 2, [&](size_t begin, size_t end) {
-      if (begin == 0) prepare(0, spread.for_unlabelled);
-      if (end == 2) prepare(1, spread.for_labelled);
+      if (begin == 0 && for_all) spread.for_unlabelled.spread_from_labels(LabelSpread<1>::kRounds);
+      if (begin == 0) prepare(spread.for_unlabelled, by_label[0]);
+      if (end == 2) prepare(spread.for_labelled, by_label[1]);
     });
     spread.all_prepared = for_all;
+  } else if (!by_label[1].empty()) {
+    const std::scoped_lock lock(spread.mutex);
+    prepare(spread.for_labelled, by_label[1]);
   }
+  const std::shared_lock lock(spread.mutex);
   return nearby_label_rows(workspace.graph(), spread.known, spread.for_unlabelled,
                            spread.for_labelled, accounts);
 }

@@ -61,7 +61,7 @@ Endpoint::Endpoint(std::string name, const std::string& url) : name_(std::move(n
 
   const std::string user = part_of(parsed, CURLUPART_USER, CURLU_URLDECODE);
   const std::string password = part_of(parsed, CURLUPART_PASSWORD, CURLU_URLDECODE);
-  add_secret(user);
+  if (user.size() >= kShortestSecret) add_secret(user);
   add_secret(password);
   if (!user.empty() || !password.empty()) add_secret(absl::Base64Escape(user + ":" + password));
 
