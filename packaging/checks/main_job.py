@@ -67,7 +67,7 @@ with contextlib.redirect_stderr(io.StringIO()):  # The server complains of both.
     assert "peer certificate" in (said := run(f"! {fetch}")), said
     assert "HTTP 501" in (said := run(f"! SSL_CERT_FILE=certificate.pem {fetch}")), said
 
-shown = run("OMP_DISPLAY_ENV=verbose chainsift --version")
+shown = run("! OMP_DISPLAY_ENV=verbose chainsift train absent.csv --labels absent.csv -o m")
 assert shown.rpartition("GOMP_SPINCOUNT = ")[2].startswith("'3000'")
 
 for shell, path in {

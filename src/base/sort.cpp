@@ -20,13 +20,4 @@ void sort_keys(std::span<uint32_t> keys) { sort_ascending(keys); }
 void sort_keys(std::span<uint64_t> keys) { sort_ascending(keys); }
 void sort_keys(std::span<double> keys) { sort_ascending(keys); }
 
-std::vector<uint32_t> order_of(std::span<const uint64_t> keys) {
-  std::vector<hwy::K64V64> pairs(keys.size());
-  for (size_t i = 0; i < keys.size(); ++i) pairs[i] = {.value = i, .key = keys[i]};
-  hwy::VQSort(pairs.data(), pairs.size(), hwy::SortAscending());
-  std::vector<uint32_t> order(keys.size());
-  std::ranges::transform(pairs, order.begin(), &hwy::K64V64::value);
-  return order;
-}
-
 }  // namespace chainsift

@@ -30,6 +30,7 @@ class Command {
 
   virtual CommandInfo info() const = 0;
   virtual Syntax syntax() = 0;
+  virtual bool trains() const { return false; }
   virtual void run() = 0;
 };
 

@@ -1,10 +1,14 @@
 #include "cli/command_line.h"
 
+#include <sys/auxv.h>
+#include <unistd.h>
+
 #include <CLI/CLI.hpp>
 
 #include <algorithm>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 
 #include "base/error.h"
 #include "base/parallel.h"
@@ -113,6 +117,17 @@ std::string words_of(const CLI::ParseError& error, const CLI::App& app) {
   return without_urls(error.what());
 }
 
+// The tree libraries spin at each barrier, and on a busy machine a long spin makes them 20 times
+// slower. OpenMP has read its settings before main, so the program starts again with this one.
+// A constructor runs too late for it, and libc undoes a setenv from .preinit_array.
+void restart_with_short_spins(const char* const* argv) {
+  if (std::getenv("GOMP_SPINCOUNT") == nullptr && std::getenv("OMP_WAIT_POLICY") == nullptr &&
+      setenv("GOMP_SPINCOUNT", "3000", 0) == 0) {
+    // NOLINTNEXTLINE(performance-no-int-to-ptr): it is an address.
+    execv(reinterpret_cast<const char*>(getauxval(AT_EXECFN)), const_cast<char* const*>(argv));
+  }
+}
+
 int parse_and_run(int argc, const char* const* argv) {
   CLI::App app("Finds abnormal blockchain accounts in raw transfers.", "chainsift");
   app.set_version_flag("--version", "chainsift " CHAINSIFT_VERSION);
@@ -155,9 +170,11 @@ int parse_and_run(int argc, const char* const* argv) {
     print(completion_script(shell, completables(app, commands, everywhere, recipe_options)));
   }
   set_thread_count(threads);
-  Terminal terminal;
   for (const auto& command : commands) {
-    if (app.got_subcommand(command->info().name)) command->run();
+    if (!app.got_subcommand(command->info().name)) continue;
+    if (command->trains()) restart_with_short_spins(argv);
+    Terminal terminal;
+    command->run();
   }
   return 0;
 }

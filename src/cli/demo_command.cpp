@@ -48,6 +48,8 @@ class Demo : public Command {
             {"demo", "demo --serve", "demo --method statistical --seed 7"}};
   }
 
+  bool trains() const override { return true; }
+
   Syntax syntax() override {
     return {{},
             Options{method_option(method_),

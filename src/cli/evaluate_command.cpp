@@ -18,6 +18,8 @@ class Evaluate : public Command {
              "evaluate transfers.parquet --labels labels.csv --split-date 2020-01-01"}};
   }
 
+  bool trains() const override { return true; }
+
   Syntax syntax() override {
     return {job_.input.positionals(),
             Options{labels_option(job_.label_paths, "Known accounts to learn from and test on")} +

@@ -21,6 +21,8 @@ class Reproduce : public Command {
              "reproduce svd-gan edges.csv --labels labels.csv -o results"}};
   }
 
+  bool trains() const override { return true; }
+
   Syntax syntax() override {
     return {
         Options{{"PAPER", &settings_.paper, "hnnd or svd-gan"}} + input_.positionals(),

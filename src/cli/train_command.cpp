@@ -20,6 +20,8 @@ class Train : public Command {
              "train transfers.csv --labels labels.csv --method hnnd --gate prelu -o prelu.model"}};
   }
 
+  bool trains() const override { return true; }
+
   Syntax syntax() override {
     return {job_.input.positionals(),
             Options{labels_option(job_.label_paths, "Known accounts to learn from"),

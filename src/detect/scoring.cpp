@@ -49,13 +49,19 @@ uint64_t place(const Verdict& verdict) {
   return uint64_t{~rank} << 32 | verdict.account;
 }
 
-std::vector<Verdict> in_order(std::span<const Verdict> verdicts) {
-  std::vector<uint64_t> places(verdicts.size());
-  std::ranges::transform(verdicts, places.begin(), place);
+std::vector<Verdict> in_order(std::span<const Verdict> verdicts, size_t account_count) {
+  const Use use = 64 * verdicts.size() > account_count ? Use::kDense : Use::kSparse;
+  const Buffer<uint32_t> position(account_count, use);
+  const Buffer<uint64_t> places(verdicts.size());
+  for (size_t i = 0; i < verdicts.size(); ++i) {
+    position[verdicts[i].account] = i;
+    places[i] = place(verdicts[i]);
+  }
+  sort_keys(places);
   std::vector<Verdict> sorted(verdicts.size());
-  const std::vector<uint32_t> order = order_of(places);
-  parallel_for(order.size(), kAccountsAPiece, [&](size_t begin, size_t end) {
-    for (size_t i = begin; i < end; ++i) sorted[i] = verdicts[order[i]];
+  parallel_for(places.size(), kAccountsAPiece, [&](size_t begin, size_t end) {
+    for (size_t i = begin; i < end; ++i)
+      sorted[i] = verdicts[position[static_cast<AccountId>(places[i])]];
   });
   return sorted;
 }
@@ -113,7 +119,7 @@ std::vector<Verdict> score_accounts(const Model* model, Workspace& workspace,
     }
   }
   if (model != nullptr) add_model_verdicts(*model, workspace, for_model, labelled, verdicts);
-  return in_order(verdicts);
+  return in_order(verdicts, workspace.ledger().account_count());
 }
 
 }  // namespace chainsift

@@ -19,14 +19,17 @@ LabelSpread<kLanes>::LabelSpread(Graph graph, const KnownLabels& labels)
     : graph_(std::move(graph)),
       labels_(labels),
       rounds_left_(graph_.account_count(), Use::kSparse),
-      passed_(graph_.account_count(), Use::kSparse) {}
+      places_(graph_.account_count(), Use::kSparse) {}
 
 template <size_t kLanes>
-LabelSpread<kLanes>::Passed* LabelSpread<kLanes>::allocate() {
-  // Blocks grow, so that many accounts get huge pages and a few get little.
-  if (unused_.empty())
-    unused_ = memory_.emplace_back(size_t{256} << std::min<size_t>(memory_.size(), 9));
-  return std::exchange(unused_, unused_.subspan(1)).data();
+void LabelSpread<kLanes>::make_room_for(AccountId account) {
+  if ((rounds_left_[account] & kPasses) != 0) return;
+  if (passers_ % kBlock == 0) {
+    // Only the first block is likely to stay mostly empty.
+    memory_.emplace_back(kBlock, memory_.empty() ? Use::kSparse : Use::kDense);
+  }
+  places_[account] = passers_++;
+  rounds_left_[account] |= kPasses;
 }
 
 template <size_t kLanes>
@@ -40,8 +43,7 @@ void LabelSpread<kLanes>::want(AccountId account, uint8_t rounds, Work& work) {
     }
   }
   if ((left & rounds) == 0) return;
-  if ((left & kPasses) == 0) passed_[account] = allocate();
-  left |= kPasses;
+  make_room_for(account);
   for (size_t round = 0; round < kRounds; ++round) {
     if (((left & rounds) >> round & 1) != 0) work[round].push_back(account);
   }
@@ -76,7 +78,7 @@ void LabelSpread<kLanes>::spread_from_labels(size_t rounds) {
   // What is known already must be passed on again, to lead the next round to its neighbours.
   rounds_left_ = Buffer<uint8_t>(graph_.account_count());
   memory_.clear();
-  unused_ = {};
+  passers_ = 0;
   whole_rounds_ = 0;
   Work work;
   for (size_t round = 0; round < rounds; ++round) {
@@ -137,7 +139,7 @@ void LabelSpread<kLanes>::pass_on(AccountId account, size_t round) {
   const size_t channels = kFirstChannel[round + 1] - first;
   const bool known_normal = labels_.has(account) && !labels_.abnormal(account);
   const double share = 1 / static_cast<double>(neighbours.size());
-  Passed& passed = *passed_[account];
+  Passed& passed = *passed_by(account);
   for (size_t i = 0; i < channels; ++i) {
     for (size_t lane = 0; lane < kLanes; ++lane) {
       passed[first + i][0][lane] = sums[i][0][lane] * share;
@@ -186,9 +188,9 @@ Surroundings LabelSpread<kLanes>::around(AccountId account, size_t lane) const {
 
 template <size_t kLanes>
 std::span<std::byte> LabelSpread<kLanes>::passed_in(AccountId account, size_t round) {
-  if (passed_[account] == nullptr) passed_[account] = allocate();
+  make_room_for(account);
   rounds_left_[account] = static_cast<uint8_t>(~0U << kRounds);  // Every flag, and no round.
-  Passed& passed = *passed_[account];
+  Passed& passed = *passed_by(account);
   return std::as_writable_bytes(
       std::span(passed.data() + kFirstChannel[round], passed.data() + kFirstChannel[round + 1]));
 }

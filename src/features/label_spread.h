@@ -88,13 +88,15 @@ class LabelSpread {
   using Work = std::array<std::vector<AccountId>, kRounds>;
 
   static constexpr uint8_t kSeen = 0x80, kPasses = 0x40;
+  static constexpr size_t kBlock = (8 << 20) / sizeof(Passed);
 
   // Null for an account that passes on nothing, as most do. The bytes that say so stay in the
   // cache.
-  const Passed* passed_by(AccountId account) const {
-    return (rounds_left_[account] & kPasses) != 0 ? passed_[account] : nullptr;
+  Passed* passed_by(AccountId account) const {
+    if ((rounds_left_[account] & kPasses) == 0) return nullptr;
+    return &memory_[places_[account] / kBlock][places_[account] % kBlock];
   }
-  Passed* allocate();
+  void make_room_for(AccountId account);
   void want(AccountId account, uint8_t rounds, Work& work);
   void want_around(std::span<const AccountId> centres, uint8_t rounds, Work& work);
   void run_round(std::span<const AccountId> accounts, size_t round);
@@ -104,9 +106,9 @@ class LabelSpread {
   const KnownLabels& labels_;
   size_t whole_rounds_ = 0;      // Those that are worked out for every account.
   Buffer<uint8_t> rounds_left_;  // A bit for each round that it has yet to pass, and the two above.
-  Buffer<Passed*> passed_;
+  Buffer<uint32_t> places_;      // In the blocks of memory.
   std::vector<Buffer<Passed>> memory_;
-  std::span<Passed> unused_;  // The rest of the last.
+  uint32_t passers_ = 0;
 };
 
 }  // namespace chainsift

@@ -141,7 +141,7 @@ Matrix NearbyLabels::compute(Workspace& workspace, std::span<const AccountId> ac
   State& spread = state(workspace);
   std::array<std::vector<AccountId>, 2> by_label;
   for (const AccountId account : accounts) by_label[spread.known.has(account)].push_back(account);
-  const size_t many = std::max<size_t>(2000, spread.matched / 8);
+  const size_t many = std::max<size_t>(2000, spread.matched / 2);
   const auto prepare = [&](auto& one, std::span<const AccountId> asked) {
     // Paths from the labels and paths from many accounts are cheapest to find where they meet.
     constexpr size_t kHalfway = 2;
