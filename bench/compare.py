@@ -10,7 +10,7 @@ packages. Run it on an idle machine; VERBOSE=1 shows each program's own messages
 import shutil
 import sys
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 import ledgers
@@ -63,16 +63,23 @@ def job(name: str, method: str, threads: int = 0) -> Cost:
     return total
 
 
-def beside_peer(method: str, peer: str, speed: float) -> None:
-    """The medians of three rounds, in each of which both run."""
-    folder = ledger("paper")
-    files = [folder / name for name in ("transfers.parquet", "labels.csv", "peer.csv")]
+def medians(*runs: Callable[[], Cost]) -> list[Cost]:
+    """Of three rounds, in each of which all take a turn."""
     rounds = []
     for _ in range(3):
         job.cache_clear()
-        rounds.append((job("paper", method), measure(sys.executable, PEERS / f"{peer}.py", *files)))
-        show(f"peers/{peer}.py", rounds[-1][1])
-    ours, theirs = (sorted(costs, key=lambda c: c.seconds)[1] for costs in zip(*rounds, strict=True))
+        rounds.append([run() for run in runs])
+    return [sorted(costs, key=lambda cost: cost.seconds)[1] for costs in zip(*rounds, strict=True)]
+
+
+def beside_peer(method: str, peer: str, speed: float) -> None:
+    files = [ledger("paper") / name for name in ("transfers.parquet", "labels.csv", "peer.csv")]
+    ours, theirs = medians(
+        partial(job, "paper", method),
+        partial(measure, sys.executable, PEERS / f"{peer}.py", *files),
+    )
+    show(f"{method}, median", ours)
+    show(f"peers/{peer}.py, median", theirs)
     judge("times as fast", theirs.seconds / ours.seconds, least=speed)
     judge("share of its resident memory", ours.resident_mb / theirs.resident_mb, most=0.5)
 
@@ -123,8 +130,8 @@ def tenfold() -> None:
 
 def threads() -> None:
     for method in ("hnnd", "sift"):
-        ratio = job("paper", method, 1).seconds / job("paper", method, 2).seconds
-        judge("two threads against one", ratio, least=1.8)
+        one, two = medians(partial(job, "paper", method, 1), partial(job, "paper", method, 2))
+        judge("two threads against one", one.seconds / two.seconds, least=1.8)
 
 
 def lookups() -> None:
