@@ -8,7 +8,6 @@ ones. Each round gives --blocks blocks one at a time, and then --behind blocks a
 """
 
 import argparse
-import json
 import os
 import re
 import subprocess
