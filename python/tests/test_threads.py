@@ -99,7 +99,8 @@ while time.process_time() < 1:
 
 
 @pytest.mark.parametrize(
-    "program", [[sys.executable, "-c", "import chainsift"], [str(BINARY), "--version"]]
+    "program",
+    [[sys.executable, "-c", "import chainsift"], [str(BINARY), "train", "absent.csv", "-o", "m"]],
 )
 def test_openmp_spins_briefly(program: list[str]) -> None:
     environment = {name: value for name, value in os.environ.items() if "OMP_" not in name}

@@ -62,10 +62,11 @@ void note_crawl(const CrawlReport& report) {
 class Fetch : public Command {
  public:
   CommandInfo info() const override {
-    return {"fetch",
-            "Store addresses' histories from an explorer, or blocks from a node",
-            {"fetch 0xADDRESS -o my.store", "fetch 0xADDRESS --hops 1 --chain polygon -o my.store",
-             "fetch --rpc http://localhost:8545 --blocks 20000000:20000100 -o my.store"}};
+    return {
+        "fetch",
+        "Store addresses' histories from an explorer, or blocks from a node",
+        {"fetch 0xADDRESS -o my.store", "fetch 0xADDRESS --hops 1 --chain polygon -o polygon.store",
+         "fetch --rpc http://localhost:8545 --blocks 20000000:20000100 -o my.store"}};
   }
 
   Syntax syntax() override {

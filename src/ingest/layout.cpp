@@ -152,7 +152,9 @@ std::optional<Layout> fit(const Pattern& pattern, const Header& header, const Co
 }  // namespace
 
 ColumnChoices::ColumnChoices(const std::vector<std::string>& pairs) {
-  for (const std::string& pair : pairs) {
+  // The option may be given once with commas, or several times.
+  const std::string all = absl::StrJoin(pairs, ",");
+  for (const std::string_view pair : absl::StrSplit(all, ',', absl::SkipWhitespace())) {
     const size_t mark = pair.find('=');
     const auto field = field_named(absl::AsciiStrToLower(trimmed(pair.substr(0, mark))));
     if (!field || mark == std::string::npos) {
@@ -160,7 +162,7 @@ ColumnChoices::ColumnChoices(const std::vector<std::string>& pairs) {
           "--columns takes pairs such as from=Payer,to=Payee, not {}; the fields are {}",
           quoted_cell(pair), absl::StrJoin(kFieldNames, ", "));
     }
-    names_[*field] = trimmed(std::string_view(pair).substr(mark + 1));
+    names_[*field] = trimmed(pair.substr(mark + 1));
   }
 }
 

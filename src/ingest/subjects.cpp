@@ -71,7 +71,7 @@ std::string_view gap_advice(Gap gap) {
       return "only internal transfers were given; add the export of normal transactions";
     case Gap::kOverspent:
       return "it spends far more than it receives; add the export of its internal transactions, "
-             "and any earlier dates";
+             "and any earlier dates, if those are missing";
     case Gap::kMetLate:
     case Gap::kNone:
       break;

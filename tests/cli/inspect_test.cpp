@@ -37,6 +37,16 @@ TEST_F(Inspect, SaysWhatWasReadAndLeftOut) {
   }
 }
 
+TEST_F(Inspect, TakesColumnsWithCommasOrOneAtATime) {
+  scratch.write("own.csv", "Giver,Taker,Worth\na,b,0.5\nb,c,2.25\n");
+  for (const std::string columns :
+       {"from=Giver,to=Taker,value=Worth", "from=Giver --columns to=Taker,value=Worth"}) {
+    const json facts = ok("inspect own.csv --json --columns " + columns).json();
+    EXPECT_EQ(facts["accounts"], 3);
+    EXPECT_EQ(facts["native_total"], "2.75");
+  }
+}
+
 TEST_F(Inspect, HasNullsAndZerosForAnEmptyExport) {
   scratch.write("empty.csv", "from,to,value,timestamp\n");
   const json facts = ok("inspect empty.csv --json").json();
