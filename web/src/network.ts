@@ -120,6 +120,8 @@ export class Network {
   }
 
   fit() {
+    // The library reports a resize after a delay, even when the drawing has gone meanwhile.
+    if (this.drawing.destroyed()) return;
     this.drawing.fit(undefined, 14);
     if (this.drawing.zoom() > 1.1) this.drawing.zoom(1.1).center();
   }

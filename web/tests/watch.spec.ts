@@ -12,9 +12,11 @@ const address = (name: string) => `0x${createHash("sha1").update(name).digest("h
 
 // A real node on loopback, which mines each transaction at once.
 class Anvil {
+  // Scores depend on the gaps between transfers and on their hours, so the chain has its own clock.
+  private time = 1704675600;
   private readonly process = spawn(
     ANVIL,
-    "--host 127.0.0.1 --port 0 --chain-id 1 --auto-impersonate".split(" "),
+    `--host 127.0.0.1 --port 0 --chain-id 1 --auto-impersonate --timestamp ${this.time}`.split(" "),
   );
   readonly url = new Promise<string>((resolve, reject) => {
     let output = "";
@@ -36,7 +38,7 @@ class Anvil {
   async send(from: string, to: string, coins: number) {
     const wei = (amount: number) =>
       `0x${(BigInt(Math.round(amount * 1e6)) * 10n ** 12n).toString(16)}`;
-    await this.call("evm_increaseTime", 1500);
+    await this.call("evm_setNextBlockTimestamp", (this.time += 1500));
     await this.call("anvil_setBalance", from, wei(1000));
     await this.call("eth_sendTransactionSync", { from, to, value: wei(coins) });
   }
