@@ -138,3 +138,17 @@ test("the demo can be worked through by keyboard", async ({ page, chainsift }) =
   await page.reload();
   await expect(page.locator("html")).toHaveAttribute("data-theme", "dark");
 });
+
+// The drawing hears of its size late. The fixture fails the test on a script error.
+test("the graph can be left at any moment", async ({ page, chainsift }) => {
+  await page.goto(await chainsift.start("demo --serve --method statistical"));
+  await expect(subject(page)).toBeVisible();
+  for (let wait = 0; wait < 160; wait += 8) {
+    await page.keyboard.press("1");
+    await page.keyboard.press("j");
+    await page.waitForTimeout(wait);
+    await page.keyboard.press("4");
+    await page.waitForTimeout(120);
+  }
+  await expect(page.getByRole("heading", { name: "Follow the money" })).toBeVisible();
+});
