@@ -98,7 +98,6 @@ const std::vector<Feature>& all_features() {
 
 struct NearbyLabels::State {
   KnownLabels known;
-  size_t matched = 0;
   bool all_prepared = false;
   std::shared_mutex mutex;  // For the labelled, once all others are prepared.
   LabelSpread<1> for_unlabelled;
@@ -110,7 +109,6 @@ struct NearbyLabels::State {
         for_labelled(workspace.graph(), known) {
     for (const auto& [account, place, key] : addresses.matches_in(workspace.ledger())) {
       known.set(account, classes[place].second, KnownLabels::lane_of(key));
-      ++matched;
     }
   }
 };
@@ -141,7 +139,7 @@ Matrix NearbyLabels::compute(Workspace& workspace, std::span<const AccountId> ac
   State& spread = state(workspace);
   std::array<std::vector<AccountId>, 2> by_label;
   for (const AccountId account : accounts) by_label[spread.known.has(account)].push_back(account);
-  const size_t many = std::max<size_t>(2000, spread.matched / 2);
+  const size_t many = std::max<size_t>(2000, spread.known.accounts().size() / 2);
   const auto prepare = [&](auto& one, std::span<const AccountId> asked) {
     // Paths from the labels and paths from many accounts are cheapest to find where they meet.
     constexpr size_t kHalfway = 2;
@@ -187,7 +185,7 @@ Matrix nearby_label_rows(const Graph& graph, const KnownLabels& known,
 }
 
 void NearbyLabels::remark_on(Workspace& workspace) const {
-  if (state(workspace).matched > 0) return;
+  if (!known(workspace).accounts().empty()) return;
   note("No account that the model knows is in this ledger. --labels can tell it of some.");
 }
 
